@@ -1,0 +1,28 @@
+// Jest's native ESM mode fails on Node 20, so tests and the ESM-only libraries are compiled to CommonJS.
+const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'content-disposition'];
+
+export default {
+  roots: ['apps', 'libs', 'test'],
+  testRegex: '\\.spec\\.ts$',
+  testTimeout: 60_000,
+  transform: {
+    '\\.[jt]s$': [
+      '@swc/jest',
+      {
+        jsc: {
+          target: 'es2022',
+          parser: { syntax: 'typescript', decorators: true },
+          transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+        },
+        module: { type: 'commonjs' },
+      },
+    ],
+  },
+  transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`],
+  moduleNameMapper: {
+    '^@hookwright/(api|worker)$': '<rootDir>/apps/$1/src/index.ts',
+    '^@hookwright/(\\w+)$': '<rootDir>/libs/$1/src/index.ts',
+    '^(\\.{1,2}/.*)\\.js$': ['$1.ts', '$1.js'],
+  },
+  setupFiles: ['<rootDir>/test/support/seed-properties.ts'],
+};
