@@ -1,0 +1,82 @@
+import type { Socket } from 'node:net';
+import { judgeAddress, PLAIN_HTTP_REFUSAL } from './address-guard.js';
+import { EgressProxy } from './egress-proxy.js';
+import type { Endpoint } from './endpoint.js';
+import { SendFailure, type Stage } from './failures.js';
+import { NameResolver } from './name-resolver.js';
+import type { Route } from './route.js';
+import { connectDirectly } from './sockets.js';
+import { TlsConnector } from './tls-connector.js';
+
+export interface DialerOptions {
+  /** Valid CIDRs: non-public addresses that may be targets, and the only ones that may get plain http. */
+  allowNetworks: string[];
+  /** `address:port` of name servers to use in place of the system's. */
+  dnsServers?: string[];
+  /** An http or https proxy, with an optional `user:password@`. Its own address is not judged. */
+  proxyUrl?: string;
+}
+
+/** How far a dial has come, for explaining a failure or a timeout. */
+export interface Progress {
+  stage: Stage;
+  address: string | null;
+}
+
+/** The only place that opens sockets to receivers, so that none can miss the address guard. */
+export class Dialer {
+  private readonly allowNetworks: string[];
+  private readonly resolver: NameResolver;
+  private readonly proxy: EgressProxy | null;
+  private readonly tls = new TlsConnector();
+
+  constructor({ allowNetworks, dnsServers, proxyUrl }: DialerOptions) {
+    this.allowNetworks = allowNetworks;
+    this.resolver = new NameResolver({ dnsServers, searchesInternalNames: allowNetworks.length > 0 });
+    this.proxy = proxyUrl ? new EgressProxy(proxyUrl) : null;
+  }
+
+  async dial(route: Route, progress: Progress, signal: AbortSignal): Promise<Socket> {
+    progress.stage = 'dns';
+    progress.address = null;
+    const { permitted, refusal } = this.judge(route, await this.resolver.resolve(route.host));
+    signal.throwIfAborted();
+    if (refusal) throw new SendFailure('blocked_address', refusal);
+
+    progress.stage = this.proxy ? 'proxy' : 'connect';
+    const { socket, address } = await this.connect(route, permitted, signal);
+    progress.address = address;
+    socket.setNoDelay(true);
+    if (route.protocol === 'http:') return socket;
+
+    progress.stage = 'tls';
+    return this.tls.secure(socket, route, signal);
+  }
+
+  /** The refusal that is certain without asking the network, if any. */
+  refusalOf(endpoint: Endpoint): string | null {
+    const addresses = this.resolver.knownAddressesOf(endpoint.host);
+    if (addresses) return this.judge(endpoint, addresses).refusal;
+    return endpoint.protocol === 'http:' && this.allowNetworks.length === 0 ? PLAIN_HTTP_REFUSAL : null;
+  }
+
+  close(): void {
+    this.resolver.close();
+  }
+
+  private judge({ protocol, host }: Endpoint, addresses: string[]): { permitted: string[]; refusal: string | null } {
+    const verdicts = addresses.map((address) => judgeAddress(address, protocol, this.allowNetworks, host));
+    const permitted = addresses.filter((_, index) => verdicts[index] === null);
+    return { permitted, refusal: permitted.length > 0 ? null : (verdicts[0] ?? `${host} has no address.`) };
+  }
+
+  private async connect(
+    to: Endpoint,
+    addresses: string[],
+    signal: AbortSignal,
+  ): Promise<{ socket: Socket; address: string | null }> {
+    if (this.proxy) return this.proxy.tunnel(to, addresses, signal);
+    const socket = await connectDirectly(to, addresses, signal);
+    return { socket, address: socket.remoteAddress ?? null };
+  }
+}
