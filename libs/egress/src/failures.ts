@@ -79,6 +79,9 @@ function describeTlsFailure(code: string, host: string): string {
   if (fault) return `The certificate of ${host} ${fault}.`;
   if (code.endsWith('ALERT_CERTIFICATE_REQUIRED')) return `${host} requires a client certificate.`;
   if (/ALERT_.*(CERTIFICATE|UNKNOWN_CA)/.test(code)) return `${host} refused the client certificate (${code}).`;
+  if (code.endsWith('ALERT_HANDSHAKE_FAILURE')) {
+    return `${host} refused the TLS handshake. It may require a client certificate, or offer only outdated ciphers.`;
+  }
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code)) return `${host} does not speak https on this port.`;
   if (CONNECTION_LOST.has(code)) return `${host} closed the connection during the TLS handshake.`;
   return `The TLS handshake with ${host} failed (${code}).`;

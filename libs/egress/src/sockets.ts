@@ -22,8 +22,9 @@ export function connectDirectly({ host, port }: Endpoint, addresses: string[], s
 
 /** Waits for `event`, and leaves no socket behind on a failure or an abort. */
 export async function established<S extends Socket>(socket: S, event: string, signal: AbortSignal): Promise<S> {
-  // An error that comes while the socket changes hands must not end the process; its next user finds it destroyed.
-  socket.on('error', () => {});
+  // A TLS alert leaves the socket open, and undici would report the close that follows in place of the alert.
+  // This listener also keeps an error from ending the process while the socket changes hands.
+  socket.on('error', () => socket.destroy());
   try {
     await once(socket, event, { signal });
     return socket;
