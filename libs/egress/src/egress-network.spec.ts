@@ -1,0 +1,119 @@
+import { failure, IMPATIENT, post, Rig, until } from '../test/rig.js';
+
+const rig = new Rig();
+const SETTING = 'HOOKWRIGHT_ALLOW_NETWORKS';
+
+describe('the address guard', () => {
+  it.each(['127.0.0.1', 'localhost', 'app.localhost.', '2130706433', '[::ffff:127.0.0.1]', 'disguised.test'])(
+    'refuses loopback spelled %s',
+    async (host) => {
+      const receiver = await rig.http();
+      rig.dns.set('disguised.test', ['127.0.0.1', '::ffff:127.0.0.1']);
+      const answer = await post(rig.egress({ allowNetworks: [] }), `https://${host}:${receiver.port}`);
+      expect(answer).toMatchObject({ address: null, ...failure('blocked_address', SETTING) });
+      expect(receiver.sockets).toHaveLength(0);
+    },
+  );
+
+  it('refuses a name that resolves elsewhere later', async () => {
+    const receiver = await rig.http((_, response) => response.setHeader('connection', 'close').end());
+    const egress = rig.egress({ allowNetworks: ['127.0.0.1/32'] });
+    rig.dns.set('moving.test', ['127.0.0.1']);
+    expect(await post(egress, `http://moving.test:${receiver.port}`)).toMatchObject({ status: 200 });
+
+    const forbidden = await rig.http(undefined, '127.0.0.2', receiver.port);
+    rig.dns.set('moving.test', ['127.0.0.2']);
+    expect(await post(egress, `http://moving.test:${receiver.port}`)).toMatchObject(
+      failure('blocked_address', SETTING),
+    );
+    expect(forbidden.sockets).toHaveLength(0);
+  });
+
+  it('connects only to those addresses of a name that pass', async () => {
+    const receiver = await rig.http();
+    const forbidden = await rig.http(undefined, '127.0.0.2', receiver.port);
+    rig.dns.set('mixed.test', ['127.0.0.2', '127.0.0.1']);
+    const answer = await post(rig.egress({ allowNetworks: ['127.0.0.1/32'] }), `http://mixed.test:${receiver.port}`);
+    expect(answer).toMatchObject({ status: 200, address: '127.0.0.1' });
+    expect(forbidden.sockets).toHaveLength(0);
+  });
+
+  it('judges an origin that is being saved, without a look-up', () => {
+    const strict = rig.egress({ allowNetworks: [] });
+    for (const origin of ['https://127.0.0.1', 'https://[::1]', 'https://a.localhost', 'http://a.test']) {
+      expect(strict.refusalOf(origin)).toContain(SETTING);
+    }
+    expect(strict.refusalOf('https://a.test')).toBeNull();
+    expect(rig.egress().refusalOf('http://a.test')).toBeNull();
+    expect(rig.egress().refusalOf('http://localhost:3000')).toBeNull();
+    expect(rig.dns.queries).toEqual([]);
+  });
+});
+
+describe('reaching a host', () => {
+  it.each([
+    ['nodot', 'nodot'],
+    ['under_score.test', 'under_score.test'],
+    ['bücher.test', 'xn--bcher-kva.test'],
+    ['app.localhost', 'app.localhost'],
+  ])('works for %s', async (typed, name) => {
+    const { port, requests } = await rig.http();
+    rig.dns.set(name, ['127.0.0.1']);
+    expect(await post(rig.egress(), `http://${typed}:${port}`)).toMatchObject({ status: 200 });
+    expect(requests[0]?.headers.host).toBe(`${name}:${port}`);
+  });
+
+  it('works over IPv6, by literal and by name', async () => {
+    const { origin, port } = await rig.http(undefined, '::1');
+    rig.dns.set('six.test', ['::1']);
+    const egress = rig.egress({ allowNetworks: ['::1/128'] });
+    expect(await post(egress, origin)).toMatchObject({ status: 200, address: '::1' });
+    expect(await post(egress, `http://six.test:${port}`)).toMatchObject({ status: 200, address: '::1' });
+  });
+
+  it('tries the next address when one does not listen', async () => {
+    const { port } = await rig.http();
+    rig.dns.set('two.test', ['127.0.0.2', '127.0.0.1']);
+    expect(await post(rig.egress(), `http://two.test:${port}`)).toMatchObject({ status: 200, address: '127.0.0.1' });
+  });
+
+  it('names the port when no address listens', async () => {
+    const { port } = await rig.http();
+    rig.dns.set('deaf.test', ['127.0.0.2', '127.0.0.3']);
+    for (const host of ['deaf.test', '127.0.0.2']) {
+      const answer = await post(rig.egress(), `http://${host}:${port}`);
+      expect(answer).toMatchObject({ address: null, ...failure('connect', `listens on port ${port}`) });
+    }
+  });
+
+  it('does not remember a failed look-up', async () => {
+    const url = `http://flaky.test:${(await rig.http()).port}`;
+    const egress = rig.egress();
+    expect(await post(egress, url)).toMatchObject(failure('dns', 'has no address'));
+    rig.dns.set('flaky.test', 'fail');
+    expect(await post(egress, url)).toMatchObject(failure('dns', 'ESERVFAIL'));
+    rig.dns.set('flaky.test', ['127.0.0.1']);
+    expect(await post(egress, url)).toMatchObject({ status: 200 });
+  });
+
+  it('does not queue behind ten stalled names, nor wait for a stalled AAAA', async () => {
+    const { port } = await rig.http();
+    const egress = rig.egress();
+    let ended = 0;
+    for (let i = 0; i < 10; i++) {
+      rig.dns.set(`stalled${i}.test`, 'stall');
+      void post(egress, `http://stalled${i}.test:${port}`).then(() => ended++);
+    }
+    await until(() => new Set(rig.dns.queries.map(({ name }) => name)).size === 10);
+
+    rig.dns.set('quick.test', ['127.0.0.1'], 'stall');
+    expect(await post(egress, `http://quick.test:${port}`)).toMatchObject({ status: 200 });
+    expect(ended).toBe(0);
+  });
+
+  it('counts the look-up towards the deadline', async () => {
+    rig.dns.set('stalled.test', 'stall');
+    const answer = await post(rig.egress(), 'http://stalled.test', { timeoutMs: IMPATIENT.timeoutMs / 10 });
+    expect(answer).toMatchObject(failure('timeout', 'DNS look-up of stalled.test'));
+  });
+});
