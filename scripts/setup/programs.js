@@ -5,7 +5,7 @@ import { confirm, run, say, SetupError } from './terminal.js';
 const PROGRAMS = [
   { name: 'postgres', for: ['serve', 'test'], apt: 'postgresql', brew: 'postgresql@17', conda: 'postgresql' },
   { name: 'redis-server', for: ['test'], apt: 'redis-server', brew: 'redis', conda: 'redis-server' },
-  { name: 'pgbouncer', for: ['test'], apt: 'pgbouncer', brew: 'pgbouncer', conda: 'pgbouncer' },
+  { name: 'pgbouncer', for: ['test'], apt: 'pgbouncer', brew: 'pgbouncer' },
   { name: 'openssl', for: ['test'], apt: 'openssl', brew: 'openssl', conda: 'openssl' },
   { name: 'pgrep', for: ['test'], apt: 'procps', conda: 'procps-ng' },
 ];
