@@ -1,0 +1,89 @@
+import { overloaded } from './problem.js';
+
+export interface BatcherOptions<Item, Result> {
+  /** Handles one batch, and gives its results in the items' order. */
+  run: (items: Item[]) => Promise<Result[] | void>;
+  /** The most that one batch weighs. A heavier item runs alone. */
+  capacity: number;
+  /** An item's weight; 1 by default. */
+  weigh?: (item: Item) => number;
+  /** The most weight that may wait. Leave it out only where the callers are bounded themselves. */
+  mostWaiting?: number;
+  /** How long a batch waits for company before it runs. */
+  lingerMs?: number;
+  /** Whether one item may have caused this error. The batch is then split until that item fails alone. */
+  isItemFault?: (error: unknown) => boolean;
+}
+
+interface Entry<Item, Result> {
+  item: Item;
+  weight: number;
+  resolve: (result: Result) => void;
+  reject: (error: unknown) => void;
+}
+
+/** Batches by load: one batch runs at a time, and the next gathers meanwhile. */
+export class Batcher<Item, Result = void> {
+  private waiting: Entry<Item, Result>[] = [];
+  private waitingWeight = 0;
+  private busy = false;
+
+  constructor(private readonly options: BatcherOptions<Item, Result>) {}
+
+  add(item: Item): Promise<Result> {
+    const { weigh, mostWaiting = Infinity } = this.options;
+    if (this.waitingWeight >= mostWaiting) return Promise.reject(overloaded());
+    return new Promise((resolve, reject) => {
+      const weight = weigh?.(item) ?? 1;
+      this.waiting.push({ item, weight, resolve, reject });
+      this.waitingWeight += weight;
+      if (!this.busy) this.schedule();
+    });
+  }
+
+  private schedule(): void {
+    const { lingerMs, capacity } = this.options;
+    const runNext = (): void => void this.runNext();
+    this.busy = true;
+    if (lingerMs && this.waitingWeight < capacity) setTimeout(runNext, lingerMs);
+    else setImmediate(runNext);
+  }
+
+  private async runNext(): Promise<void> {
+    const batch = this.take();
+    try {
+      await this.settle(batch);
+    } catch (error) {
+      // What failed is the shared resource, so those who wait are told now instead of after a timeout of their own.
+      for (const entry of [...batch, ...this.waiting]) entry.reject(error);
+      this.waiting = [];
+      this.waitingWeight = 0;
+    }
+    if (this.waiting.length) this.schedule();
+    else this.busy = false;
+  }
+
+  private take(): Entry<Item, Result>[] {
+    let count = 0;
+    let weight = 0;
+    for (const entry of this.waiting) {
+      if (count && weight + entry.weight > this.options.capacity) break;
+      weight += entry.weight;
+      count++;
+    }
+    this.waitingWeight -= weight;
+    return this.waiting.splice(0, count);
+  }
+
+  private async settle(batch: Entry<Item, Result>[]): Promise<void> {
+    try {
+      const results = await this.options.run(batch.map(({ item }) => item));
+      batch.forEach((entry, index) => entry.resolve(results?.[index] as Result));
+    } catch (error) {
+      if (!this.options.isItemFault?.(error)) throw error;
+      if (batch.length === 1) return batch[0]!.reject(error);
+      await this.settle(batch.slice(0, batch.length >> 1));
+      await this.settle(batch.slice(batch.length >> 1));
+    }
+  }
+}

@@ -1,0 +1,62 @@
+import { parseDuration } from '@hookwright/common';
+import { isIP } from 'node:net';
+
+/** Turns a setting's text into its value, or throws what the text must be. No message repeats a possible secret. */
+export type Parser<Value> = (text: string) => Value;
+
+function mustBe(what: string): never {
+  throw new Error(`must be ${what}`);
+}
+
+export const text: Parser<string> = (value) => value;
+
+export const listOf =
+  <Value>(parse: Parser<Value>): Parser<Value[]> =>
+  (value) => {
+    const items = value.split(',').map((item) => item.trim());
+    return items.some(Boolean) ? items.filter(Boolean).map(parse) : mustBe('a list with at least one item');
+  };
+
+export const oneOf =
+  <Choice extends string>(...choices: Choice[]): Parser<Choice> =>
+  (value) =>
+    choices.find((choice) => choice === value.toLowerCase()) ?? mustBe(`one of ${choices.join(', ')}`);
+
+export const host: Parser<string> = (value) =>
+  isIP(value) || /^[\w.-]+$/.test(value) ? value : mustBe('an IP address or a host name, with no port');
+
+export const port: Parser<number> = (value) =>
+  /^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 65535
+    ? Number(value)
+    : mustBe(`a port from 1 to 65535, not "${value}"`);
+
+export const duration: Parser<number> = (value) =>
+  parseDuration(value) || mustBe(`a duration above zero with a unit, such as 45s, 2m15s or 30d, not "${value}"`);
+
+export const url =
+  (...schemes: string[]): Parser<string> =>
+  (value) =>
+    // A PostgreSQL URL for a Unix socket has a user but no host, which the URL standard does not allow.
+    schemes.includes(URL.parse(value.replace('@/', '@host/'))?.protocol.slice(0, -1) ?? '')
+      ? value
+      : mustBe(`a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
+
+export const ipAddress: Parser<string> = (value) => (isIP(value) ? value : mustBe(`IP addresses, not "${value}"`));
+
+export const dnsServer: Parser<string> = (value) =>
+  isIP(value) || isIP(/^\[?(.+?)\]?:\d{1,5}$/.exec(value)?.[1] ?? '')
+    ? value
+    : mustBe(`IP addresses, each with an optional port, not "${value}"`);
+
+export const network: Parser<string> = (value) => {
+  const [, address = '', prefix] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];
+  const bits = isIP(address) === 4 ? 32 : 128;
+  if (!isIP(address) || Number(prefix) > bits) mustBe(`networks in CIDR form, such as 10.0.0.0/8, not "${value}"`);
+  return `${address}/${Number(prefix ?? bits)}`;
+};
+
+export const adminKey: Parser<string> = (value) =>
+  /^[!-~]{16,}$/.test(value) ? value : mustBe('at least 16 ASCII characters with no spaces: openssl rand -hex 24');
+
+export const encryptionKey: Parser<Buffer> = (value) =>
+  /^[\w+/-]{43}=?$/.test(value) ? Buffer.from(value, 'base64') : mustBe('32 bytes in base64: openssl rand -base64 32');

@@ -1,0 +1,10 @@
+export { Database, type Sql, type Statement } from './database.js';
+export { DatabaseModule } from './database.module.js';
+export * from './entities/access.js';
+export * from './entities/deliveries.js';
+export * from './entities/history.js';
+export * from './entities/subscriptions.js';
+export * from './errors.js';
+export { migrate } from './migrate.js';
+export * from './paging.js';
+export { Scope } from './scope.js';
