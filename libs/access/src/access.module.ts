@@ -1,0 +1,10 @@
+import { DatabaseModule } from '@hookwright/database';
+import { Module } from '@nestjs/common';
+import { ApiKeys } from './api-keys.js';
+import { Authenticator } from './authenticator.js';
+import { Tenants } from './tenants.js';
+
+const SERVICES = [ApiKeys, Authenticator, Tenants];
+
+@Module({ imports: [DatabaseModule], providers: SERVICES, exports: SERVICES })
+export class AccessModule {}

@@ -1,0 +1,52 @@
+import { idOf, timeOfKey, type TenantKey } from '@hookwright/common';
+import {
+  AuditEntry,
+  Database,
+  entityPage,
+  whereEqual,
+  type PageQuery,
+  type Scope,
+  type Sql,
+} from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import type { AuditPage } from './audit.view.js';
+
+export interface Actor {
+  id: string | null;
+  name: string;
+}
+
+/** The actor of what Hookwright decides by itself. */
+export const SYSTEM: Actor = { id: null, name: 'system' };
+
+export interface Act {
+  action: string;
+  target: string;
+  tenantKey: TenantKey | null;
+  details?: object;
+}
+
+/** Pass the transaction that makes the change, so that neither is kept without the other. */
+export async function audit(sql: Sql, actor: Actor, { action, target, tenantKey, details = {} }: Act): Promise<void> {
+  const entry = { actor_id: actor.id, actor_name: actor.name, action, target, tenant_key: tenantKey, details };
+  await sql.manager.insert(AuditEntry, entry);
+}
+
+@Injectable()
+export class AuditLog {
+  constructor(private readonly database: Database) {}
+
+  list(scope: Scope, query: PageQuery & { action?: string; target?: string }): Promise<AuditPage> {
+    const entries = scope.selectWithShared(this.database, AuditEntry, 'entry');
+    whereEqual(entries, { 'entry.action': query.action, 'entry.target': query.target });
+    return entityPage(entries, query, (entry) => ({
+      id: idOf('audit entry', entry.key),
+      tenant_id: entry.tenant?.id ?? null,
+      actor: { id: entry.actor_id, name: entry.actor_name },
+      action: entry.action,
+      target: entry.target,
+      details: { ...entry.details },
+      created_at: timeOfKey(entry.key),
+    }));
+  }
+}

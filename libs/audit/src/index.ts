@@ -1,0 +1,4 @@
+export * from './alerts.js';
+export * from './audit-log.js';
+export * from './audit.module.js';
+export * from './audit.view.js';
