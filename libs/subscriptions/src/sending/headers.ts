@@ -1,0 +1,29 @@
+/** Names and values, alternating. */
+export type HeaderList = string[];
+
+/** The headers that follow from the event and the try. The log derives them again instead of storing them. */
+export function commonHeaders(eventId: string, eventType: string, timestamp: string, attempt: number): HeaderList {
+  // prettier-ignore
+  return [
+    'Content-Type', 'application/json',
+    'X-Webhook-Id', eventId,
+    'X-Webhook-Timestamp', timestamp,
+    'X-Webhook-Event', eventType,
+    'X-Webhook-Attempt', String(attempt),
+    'webhook-id', eventId,
+    'webhook-timestamp', timestamp,
+  ];
+}
+
+/** The form in which the log stores headers. */
+export function headerLines(headers: HeaderList): string {
+  let lines = '';
+  for (let at = 0; at < headers.length; at += 2) lines += `${headers[at]}:${headers[at + 1]}\n`;
+  return lines;
+}
+
+/** Stored lines, and any further headers, by their names in lower case. */
+export function parseHeaderLines(lines: string, more: HeaderList = []): Record<string, string> {
+  const pairs = (headerLines(more) + lines).matchAll(/^([^:\n]+):(.*)$/gm);
+  return Object.fromEntries([...pairs].map(([, name, value]) => [name!.toLowerCase(), value!]));
+}

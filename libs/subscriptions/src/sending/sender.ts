@@ -1,0 +1,108 @@
+import { SECOND } from '@hookwright/common';
+import type { Attempt } from '@hookwright/database';
+import { Egress, type Answer } from '@hookwright/egress';
+import { Injectable } from '@nestjs/common';
+import { STATUS_CODES } from 'node:http';
+import { MASK } from '../credentials/credentials.js';
+import { AccessTokens } from './access-tokens.js';
+import type { Endpoint, Message } from './endpoint.js';
+import { Redactor } from './redaction.js';
+
+/** One try as the log keeps it, with no secret in it. It succeeded if it has no `error_code`. */
+export type AttemptRecord = Omit<Attempt, 'event_key' | 'subscription_key' | 'number' | 'trigger' | 'started_at'> & {
+  started_ms: number;
+};
+
+export interface Exchange {
+  record: AttemptRecord;
+  /** As it came, so not to be stored. */
+  answer: Pick<Answer, 'headers' | 'body'>;
+}
+
+interface Reply extends Omit<Answer, 'error'> {
+  error: { code: string; message: string } | null;
+  token?: string;
+}
+
+const KEPT_BYTES = 4096;
+
+export function httpStatusError(status: number, location?: string): Reply['error'] {
+  if (status >= 200 && status < 300) return null;
+  const answered = `The receiver answered ${[status, STATUS_CODES[status]].join(' ').trim()}`;
+  const redirect =
+    status < 400 && location ? ` and pointed to ${location.slice(0, 500)}. Redirects are never followed` : '';
+  return { code: 'http_status', message: `${answered}${redirect}.` };
+}
+
+/** PostgreSQL's text holds neither a NUL nor half a surrogate pair. */
+const storable = (text: string): string => text.replaceAll('\0', '\ufffd').toWellFormed();
+
+function responseLines(headers: Answer['headers']): string {
+  let lines = '';
+  for (const name in headers) lines += `${name}:${name === 'set-cookie' ? MASK : headers[name]}\n`;
+  return lines;
+}
+
+/** Signs a message and sends it once. A receiver's failure is an outcome here, never an exception. */
+@Injectable()
+export class Sender {
+  constructor(
+    private readonly egress: Egress,
+    private readonly tokens: AccessTokens,
+  ) {}
+
+  async send(
+    endpoint: Endpoint,
+    message: Message,
+    attempt: number,
+    timeoutSeconds = endpoint.row.timeout_seconds,
+  ): Promise<Exchange> {
+    const startedAt = Date.now();
+    const clock = performance.now();
+    const { url, destination } = endpoint.addressOf(message);
+    const { headers, logged } = endpoint.headersOf(message, attempt, startedAt);
+    const post = (allHeaders: string[], timeoutMs: number, reach: number): Promise<Answer> =>
+      this.egress.post(destination, allHeaders, message.body, { timeoutMs, maxBodyBytes: KEPT_BYTES + reach });
+
+    const timeoutMs = timeoutSeconds * SECOND;
+    const reply: Reply = endpoint.access.oauth2
+      ? await this.withToken(endpoint, startedAt + timeoutMs, (token, leftMs) =>
+          post([...headers, 'Authorization', `Bearer ${token}`], leftMs, endpoint.redactor.reach + 3 * token.length),
+        )
+      : await post(headers, timeoutMs, endpoint.redactor.reach);
+
+    const redactor = reply.token ? new Redactor([...endpoint.secrets, reply.token]) : endpoint.redactor;
+    const keep = (text: string, length = KEPT_BYTES): string => storable(redactor.redact(text, length));
+    const { status, body } = reply;
+    const error = reply.error ?? httpStatusError(status!, reply.headers.location && keep(reply.headers.location));
+    const keptCharacters = body.length > KEPT_BYTES ? body.toString('utf8', 0, KEPT_BYTES).length : KEPT_BYTES;
+    const record: AttemptRecord = {
+      started_ms: startedAt,
+      duration_ms: Math.round(performance.now() - clock),
+      url,
+      address: reply.address,
+      request_headers: logged,
+      status_code: status,
+      response_headers: status ? keep(responseLines(reply.headers)) : null,
+      response_body: status ? keep(body.toString(), keptCharacters) : null,
+      error_code: error && error.code,
+      error_message: error && storable(error.message),
+    };
+    return { record, answer: reply };
+  }
+
+  private async withToken(
+    endpoint: Endpoint,
+    deadline: number,
+    post: (token: string, leftMs: number) => Promise<Answer>,
+  ): Promise<Reply> {
+    for (let mayRenew = true; ; mayRenew = false) {
+      const result = await this.tokens.get(endpoint, deadline);
+      if ('error' in result) return { ...result, address: null, status: null, headers: {}, body: Buffer.alloc(0) };
+      const answer = await post(result.token, Math.max(1, deadline - Date.now()));
+      if (answer.status === 401) this.tokens.discard(endpoint, result.token);
+      // A cached token may have been revoked early. That is no fault of the delivery, so it costs no try.
+      if (answer.status !== 401 || !result.cached || !mayRenew) return { ...answer, token: result.token };
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import type { Caller } from '@hookwright/access';
+import { raiseAlert } from '@hookwright/audit';
+import { forbidden, type SubscriptionKey } from '@hookwright/common';
+import type { Subscription } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { disable, enable, markDeleted } from './status.js';
+import { SubscriptionStore, THE_SYSTEM, type Unsealed } from './subscription-store.js';
+
+/** Switches subscriptions off and on. Only the status changes here; the lane's owner deals with what is pending. */
+@Injectable()
+export class StatusChanges {
+  constructor(private readonly store: SubscriptionStore) {}
+
+  disable(caller: Caller, key: SubscriptionKey): Promise<Unsealed> {
+    return this.store.change(caller, key, 'disabled', ({ row }) => disable(row, 'It was disabled on request.', false));
+  }
+
+  /** `seen` is the subscription as it was when it failed: one that has had a fresh start since is left alone. */
+  async disableAutomatically(seen: Subscription, cause: string): Promise<void> {
+    await this.store.change(THE_SYSTEM, seen.key, 'disabled', async ({ row }, sql) => {
+      if (row.status !== 'active' || row.epoch !== seen.epoch) return;
+      disable(row, cause, true);
+      await raiseAlert(sql, 'subscription.disabled', row.key);
+    });
+  }
+
+  enable(caller: Caller, key: SubscriptionKey): Promise<Unsealed> {
+    return this.store.change(caller, key, 'enabled', ({ row }) => {
+      if (row.status === 'active' || row.status === 'pending_verification') return;
+      if (caller.role === 'support' && !row.disabled_automatically) {
+        throw forbidden('A support key may enable only what was disabled automatically.');
+      }
+      enable(row);
+    });
+  }
+
+  async delete(caller: Caller, key: SubscriptionKey): Promise<void> {
+    await this.store.change(caller, key, 'deleted', markDeleted);
+  }
+}

@@ -1,0 +1,125 @@
+import type { Caller } from '@hookwright/access';
+import { invalid } from '@hookwright/common';
+import type { Subscription } from '@hookwright/database';
+import type { Egress, TlsIdentity } from '@hookwright/egress';
+import { keysFor, MASK, type OAuth2Client } from './credentials/credentials.js';
+import { endOverlap, secretFrom } from './credentials/secret-rotation.js';
+import { checkedUrl, isSamePlace, originOf, targetFrom } from './credentials/targets.js';
+import { acceptUrl, ACTIVE_BECAUSE, awaitPendingUrl, awaitVerification, dropPendingUrl } from './status.js';
+import type { Unsealed } from './subscription-store.js';
+
+/** The fields that are stored just as they are given, with their defaults. */
+export const PLAIN_DEFAULTS = {
+  description: null,
+  metadata: {},
+  filter: null,
+  timeout_seconds: 15,
+  retry_schedule: null,
+  max_concurrency: 16,
+  rate_limit: null,
+  paused: false,
+  ordered: false,
+  signature_scheme: 'hmac',
+  signature_header: null,
+  payload_format: 'envelope',
+} satisfies Partial<Subscription>;
+
+type PlainField = keyof typeof PLAIN_DEFAULTS;
+
+/** What may be given on creation and in a change. Each value has passed its own field's rule. */
+export interface SubscriptionInput extends Partial<Pick<Subscription, PlainField | 'events' | 'transport'>> {
+  url?: string | null;
+  secret?: string;
+  headers?: Record<string, string> | null;
+  oauth2?: OAuth2Client | null;
+  tls?: TlsIdentity | null;
+  skip_verification?: boolean;
+}
+
+function applyToPull(subscription: Unsealed, input: SubscriptionInput): void {
+  const given = { ...input, headers: Object.keys(input.headers ?? {}).length };
+  const field = (['url', 'headers', 'oauth2', 'tls'] as const).find((name) => given[name]);
+  if (field) throw invalid(field, 'cannot be given for a pull subscription, to which no request is sent');
+  if (!subscription.row.verified) acceptUrl(subscription, ACTIVE_BECAUSE.pull);
+}
+
+/** Changes what opens the door of the URL in use, and of a pending URL on the same origin. */
+function applyToCurrentUrl(subscription: Unsealed, input: SubscriptionInput, egress: Egress): void {
+  const { row, credentials } = subscription;
+  ({ url: row.url, access: credentials.access } = targetFrom(
+    input,
+    { url: row.url!, access: credentials.access },
+    egress,
+  ));
+  if (!row.pending_url) return;
+  if (input.url) {
+    dropPendingUrl(subscription);
+    if (row.status === 'active') row.status_reason = ACTIVE_BECAUSE.kept;
+  } else if (originOf(row.pending_url) === originOf(row.url)) {
+    credentials.pendingAccess = { ...credentials.access, basic: credentials.pendingAccess?.basic };
+  }
+}
+
+function applyToNewUrl(subscription: Unsealed, input: SubscriptionInput & { url: string }, egress: Egress): void {
+  const { row, credentials } = subscription;
+  const current = row.url ? { url: row.url, access: credentials.access } : undefined;
+  const pending = row.pending_url ? { url: row.pending_url, access: credentials.pendingAccess! } : undefined;
+  const target = targetFrom(
+    input,
+    pending && originOf(pending.url) === originOf(input.url) ? pending : current,
+    egress,
+  );
+  if (row.status === 'active') {
+    ({ url: row.pending_url, access: credentials.pendingAccess } = target);
+    awaitPendingUrl(row);
+  } else {
+    dropPendingUrl(subscription);
+    ({ url: row.url, access: credentials.access } = target);
+    row.verified = false;
+    if (row.status !== 'disabled') awaitVerification(row);
+  }
+}
+
+function applyToPush(subscription: Unsealed, input: SubscriptionInput, egress: Egress): void {
+  const { row } = subscription;
+  const { url } = input;
+  if (url === null || (url ?? row.url) === null) throw invalid('url', 'is required');
+  if (url !== undefined) checkedUrl('url', url, egress);
+  if (url === undefined || (row.url && isSamePlace(url, row.url))) applyToCurrentUrl(subscription, input, egress);
+  else applyToNewUrl(subscription, { ...input, url }, egress);
+  if (input.skip_verification && (row.pending_url || !row.verified)) acceptUrl(subscription, ACTIVE_BECAUSE.vouched);
+}
+
+function checkSignatureHeader({ row, credentials }: Unsealed): void {
+  if (!row.signature_header) return;
+  if (row.signature_scheme === 'ed25519')
+    throw invalid('signature_header', 'repeats an HMAC, so it cannot be used with ed25519');
+  const taken = [credentials.access, credentials.pendingAccess].flatMap((access) => [
+    ...Object.keys(access?.headers ?? {}),
+    access?.basic || access?.oauth2 ? 'authorization' : '',
+  ]);
+  if ([...taken, 'user-agent'].some((name) => name.toLowerCase() === row.signature_header!.name.toLowerCase())) {
+    throw invalid('signature_header.name', 'is a header that this subscription already sends');
+  }
+}
+
+/** Applies a creation's or a change's fields, and the changes of status that follow from them. */
+export function applyInput(subscription: Unsealed, input: SubscriptionInput, caller: Caller, egress: Egress): void {
+  const { row, credentials } = subscription;
+  if (input.skip_verification) caller.mustBeAdmin('skip verification');
+  if (input.transport && input.transport !== row.transport)
+    throw invalid('transport', 'cannot be changed: make a new subscription');
+  for (const field of Object.keys(PLAIN_DEFAULTS) as PlainField[]) {
+    if (input[field] !== undefined) Object.assign(row, { [field]: input[field] });
+  }
+  if (row.filter && !Object.keys(row.filter).length) row.filter = null;
+  if (input.events) row.events = [...new Set(input.events.map((pattern) => pattern.trim()))];
+  if (input.secret !== undefined && input.secret !== MASK && input.secret !== credentials.keys.secret) {
+    credentials.keys.secret = secretFrom(caller, input.secret);
+    endOverlap(subscription);
+  }
+  credentials.keys = keysFor(row.signature_scheme, credentials.keys);
+  if (row.transport === 'pull') applyToPull(subscription, input);
+  else applyToPush(subscription, input, egress);
+  checkSignatureHeader(subscription);
+}

@@ -1,0 +1,113 @@
+import { idOf, timeOfKey, type SubscriptionKey } from '@hookwright/common';
+import {
+  Database,
+  entityPage,
+  whereEqual,
+  type PageQuery,
+  type Scope,
+  type SubscriptionStatus,
+} from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { MASK } from './credentials/credentials.js';
+import { publicKeyOf } from './sending/signatures.js';
+import { SubscriptionStore, type Unsealed } from './subscription-store.js';
+import type { SubscriptionPage, SubscriptionView } from './subscriptions.view.js';
+
+type Health = Pick<
+  SubscriptionView,
+  'health' | 'pending_count' | 'dead_letter_count' | 'last_success_at' | 'last_failure_at'
+>;
+
+const UNUSED: Health = {
+  health: 'healthy',
+  pending_count: 0,
+  dead_letter_count: 0,
+  last_success_at: null,
+  last_failure_at: null,
+};
+
+const HEALTH = `
+  select subscription_key as key, last_success_at, last_failure_at,
+    case
+      when down then 'down'
+      when last_failure_at > coalesce(last_success_at, '-infinity') then 'degraded'
+      when exists (select from pending p where p.subscription_key = l.subscription_key and background and tries > 0) then 'degraded'
+      else 'healthy'
+    end as health,
+    (select count(*)::int from pending p where p.subscription_key = l.subscription_key) as pending_count,
+    (select count(*)::int from dead_letters d where d.subscription_key = l.subscription_key) as dead_letter_count
+  from lanes l where subscription_key = any($1)`;
+
+function present(subscription: Unsealed, health: Health): SubscriptionView {
+  const { row } = subscription;
+  const { headers, oauth2, tls } = subscription.credentials.access;
+  return {
+    id: idOf('subscription', row.key),
+    tenant_id: row.tenant.id,
+    url: row.url,
+    pending_url: row.pending_url,
+    events: row.events,
+    status: row.status as SubscriptionStatus,
+    status_reason: row.status_reason,
+    disabled_automatically: row.disabled_automatically,
+    ...health,
+    description: row.description,
+    metadata: { ...row.metadata },
+    headers: Object.fromEntries(Object.keys(headers).map((name) => [name, MASK])),
+    timeout_seconds: row.timeout_seconds,
+    retry_schedule: row.retry_schedule,
+    max_concurrency: row.max_concurrency,
+    rate_limit: row.rate_limit,
+    paused: row.paused,
+    ordered: row.ordered,
+    filter: row.filter && { ...row.filter },
+    transport: row.transport,
+    signature_scheme: row.signature_scheme,
+    signature_header: row.signature_header,
+    public_key: publicKeyOf(subscription),
+    payload_format: row.payload_format,
+    oauth2: oauth2 ? { ...oauth2, client_secret: MASK } : null,
+    tls: tls ? { ...tls, client_key: tls.client_key && MASK } : null,
+    overlap_ends_at: row.overlap_ends_at && row.overlap_ends_at > new Date() ? row.overlap_ends_at : null,
+    created_at: timeOfKey(row.key),
+    updated_at: row.updated_at,
+  };
+}
+
+/** Shows subscriptions: with their health, and without their secrets. */
+@Injectable()
+export class SubscriptionReader {
+  constructor(
+    private readonly database: Database,
+    private readonly store: SubscriptionStore,
+  ) {}
+
+  async list(
+    scope: Scope,
+    query: PageQuery & { status?: SubscriptionStatus; url?: string },
+  ): Promise<SubscriptionPage> {
+    const filters = { 'subscription.status': query.status, 'subscription.url': query.url?.trim() };
+    const page = await entityPage(whereEqual(this.store.select(scope), filters), query, (row) =>
+      this.store.unseal(row),
+    );
+    return { ...page, items: await this.showAll(page.items) };
+  }
+
+  async get(scope: Scope, key: SubscriptionKey): Promise<SubscriptionView> {
+    return this.show(await this.store.find(scope, key));
+  }
+
+  async show(subscription: Unsealed): Promise<SubscriptionView> {
+    return (await this.showAll([subscription]))[0]!;
+  }
+
+  showNew(subscription: Unsealed): SubscriptionView & { secret: string } {
+    return { ...present(subscription, UNUSED), secret: subscription.credentials.keys.secret };
+  }
+
+  private async showAll(subscriptions: Unsealed[]): Promise<SubscriptionView[]> {
+    const rows = await this.database.query<Health & { key: string }>(HEALTH, [subscriptions.map(({ row }) => row.key)]);
+    const healths = new Map(rows.map(({ key, ...health }) => [key, health]));
+    return subscriptions.map((subscription) => present(subscription, healths.get(subscription.row.key) ?? UNUSED));
+  }
+}

@@ -1,0 +1,130 @@
+import { touchTenant } from '@hookwright/access';
+import { audit, SYSTEM, type Actor } from '@hookwright/audit';
+import { idOf, notFound, type SubscriptionKey } from '@hookwright/common';
+import { Database, LaneRow, Scope, Subscription, type Sql } from '@hookwright/database';
+import { WakeUps } from '@hookwright/queue';
+import { Injectable } from '@nestjs/common';
+import type { SelectQueryBuilder } from 'typeorm';
+import type { Credentials } from './credentials/credentials.js';
+import { Vault } from './credentials/vault.js';
+
+/** A subscription with its secrets in the clear. It never leaves the process. */
+export interface Unsealed {
+  row: Subscription;
+  credentials: Credentials;
+}
+
+export type Author = Actor & { scope: Scope };
+export const THE_SYSTEM: Author = { ...SYSTEM, scope: Scope.everyTenant };
+
+type Change = (subscription: Unsealed, sql: Sql) => void | Promise<void>;
+
+/** Columns that change along with others, and would only clutter the audit log. */
+const BOOKKEEPING = [
+  'epoch',
+  'verified',
+  'verify_at',
+  'verify_tries',
+  'disabled_automatically',
+  'status_reason',
+  'updated_at',
+];
+
+const changedFields = <Value extends object>(before: Value, after: Value): (keyof Value & string)[] =>
+  (Object.keys({ ...before, ...after }) as (keyof Value & string)[]).filter(
+    (field) => JSON.stringify(before[field]) !== JSON.stringify(after[field]),
+  );
+
+function describeChange(before: Unsealed, after: Unsealed): object | undefined {
+  const fields = changedFields(before.row, after.row).filter((field) => !BOOKKEEPING.includes(field));
+  const flat = ({ keys, access }: Credentials): Record<string, unknown> => ({ secret: keys.secret, ...access });
+  const credentials = changedFields(flat(before.credentials), flat(after.credentials));
+  if (!fields.length && !credentials.length) return undefined;
+  return {
+    changes: Object.fromEntries(fields.map((field) => [field, { from: before.row[field], to: after.row[field] }])),
+    credentials_changed: credentials,
+    ...(fields.includes('status') && { reason: after.row.status_reason }),
+  };
+}
+
+/** The one way in which subscriptions are read and written: scoped, sealed, audited, and announced to workers. */
+@Injectable()
+export class SubscriptionStore {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+    private readonly wakeUps: WakeUps,
+  ) {}
+
+  select(scope: Scope, sql: Sql = this.database): SelectQueryBuilder<Subscription> {
+    return scope.select(sql, Subscription, 'subscription').where(`subscription.status <> 'deleted'`);
+  }
+
+  unseal(row: Subscription): Unsealed {
+    return { row, credentials: this.vault.open(row) };
+  }
+
+  async find(scope: Scope, key: SubscriptionKey, sql?: Sql): Promise<Unsealed> {
+    const row = await this.select(scope, sql).andWhere({ key }).getOne();
+    if (!row) throw notFound('subscription');
+    return this.unseal(row);
+  }
+
+  /** `check` runs with the tenant locked, before the row exists. */
+  async insert(author: Actor, tenantId: string, subscription: Unsealed, check: Change): Promise<void> {
+    const { row, credentials } = subscription;
+    await this.database.transaction(async (sql) => {
+      row.tenant = await touchTenant(sql, tenantId);
+      row.tenant_key = row.tenant.key;
+      await check(subscription, sql);
+      await sql.manager.insert(Subscription, Object.assign(row, this.vault.seal(credentials)));
+      await sql.manager.insert(LaneRow, { subscription_key: row.key });
+      const { url, events, filter, status, status_reason: reason } = row;
+      await this.audit(sql, author, row, 'created', { url, events, filter, status, reason });
+    });
+    if (row.verify_at) this.wakeUps.verifications();
+  }
+
+  /** Lets `change` alter the subscription with its tenant locked, and saves whatever it altered. */
+  async change(author: Author, key: SubscriptionKey, action: string, change: Change): Promise<Unsealed> {
+    const changed = await this.database.transaction(async (sql) => {
+      await sql.query(
+        'update tenants set routes_version = default where key = (select tenant_key from subscriptions where key = $1)',
+        [key],
+      );
+      const subscription = await this.find(author.scope, key, sql);
+      const { row, credentials } = subscription;
+      if (row.overlap_ends_at && row.overlap_ends_at < new Date()) {
+        row.overlap_ends_at = null;
+        delete credentials.previousKeys;
+      }
+      const before = { row: { ...row }, credentials: structuredClone(credentials) };
+      await change(subscription, sql);
+      await this.save(sql, before, subscription);
+      const details = describeChange(before, subscription);
+      if (details) await this.audit(sql, author, row, action, details);
+      return subscription;
+    });
+    this.wakeUps.lane(key);
+    if (changed.row.verify_at) this.wakeUps.verifications();
+    return changed;
+  }
+
+  private async save(sql: Sql, before: Unsealed, { row, credentials }: Unsealed): Promise<void> {
+    const fields = changedFields(before.row, row);
+    if (!fields.length && !changedFields(before.credentials, credentials).length) return;
+    row.updated_at = new Date();
+    await sql.manager.update(Subscription, row.key, {
+      ...Object.fromEntries(fields.map((field) => [field, row[field]])),
+      ...(row.status === 'deleted' ? { credentials: null, encryption_key_id: null } : this.vault.seal(credentials)),
+      overlap_ends_at: row.overlap_ends_at,
+      version: row.version + 1,
+      updated_at: row.updated_at,
+    });
+  }
+
+  private audit(sql: Sql, actor: Actor, row: Subscription, action: string, details: object): Promise<void> {
+    const target = idOf('subscription', row.key);
+    return audit(sql, actor, { action: `subscription.${action}`, target, tenantKey: row.tenant_key, details });
+  }
+}
