@@ -1,0 +1,42 @@
+import { invalid } from '@hookwright/common';
+import { InvalidUrlError, parseTargetUrl, type TargetUrl } from '@hookwright/egress';
+import type { Route } from './routes.js';
+
+export interface Callback {
+  route: Route;
+  /** What it adds to the subscription's URL; null if it is that URL. */
+  suffix: string | null;
+}
+
+// Servers differ in what they decode before they resolve a path, so every spelling of ".." is refused.
+const LEAVES_ITS_FOLDER = /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)|%25(2e|2f|5c)/i;
+
+const withoutQuery = (path: string): string => path.replace(/\?.*/, '');
+
+function parse(field: string, text: string): TargetUrl {
+  try {
+    return parseTargetUrl(text);
+  } catch (error) {
+    throw error instanceof InvalidUrlError ? invalid(field, `is refused: ${error.message}`) : error;
+  }
+}
+
+/** The active subscription whose URL this is or lies below; of several, the closest. */
+export function findCallback(routes: Route[], field: string, text: string): Callback | undefined {
+  const url = parse(field, text);
+  if (url.username || url.password) throw invalid(field, "must not hold a login: the subscription's is used");
+  if (LEAVES_ITS_FOLDER.test(withoutQuery(url.path))) throw invalid(field, 'must not have ".." in its path');
+  let closest: Callback | undefined;
+  for (const route of routes) {
+    if (route.row.status !== 'active' || !route.row.url) continue;
+    const { origin, path } = parseTargetUrl(route.row.url);
+    if (origin !== url.origin) continue;
+    if (path === url.path) return { route, suffix: null };
+    // A query may be what tells one customer's endpoint from another's, so such a URL has nothing below it.
+    const folder = path.replace(/\/$/, '');
+    const suffix = url.path.slice(folder.length);
+    const isBelow = !path.includes('?') && url.path.startsWith(folder) && /^[/?]/.test(suffix);
+    if (isBelow && suffix.length < (closest?.suffix?.length ?? Infinity)) closest = { route, suffix };
+  }
+  return closest;
+}

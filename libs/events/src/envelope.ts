@@ -1,0 +1,32 @@
+import { bytesOf, memberSpans } from '@hookwright/common';
+
+export interface EnvelopeFields {
+  event_id: string;
+  event_type: string;
+  occurred_at: string;
+  tenant_id: string;
+  test?: boolean;
+}
+
+const CLOSING_BRACE = Buffer.from('}');
+
+/**
+ * The body on the wire. It is built anew for each try, and every try must carry the same bytes, so this layout is
+ * a stored format. Only the tenant's id can hold characters that need escaping.
+ */
+export function envelopeOf(
+  { event_id, event_type, occurred_at, tenant_id, test }: EnvelopeFields,
+  data: Buffer,
+): Buffer {
+  const head =
+    `{"event_id":"${event_id}","event_type":"${event_type}","occurred_at":"${occurred_at}",` +
+    `"tenant_id":${JSON.stringify(tenant_id)},${test ? '"test":true,' : ''}"data":`;
+  return Buffer.concat([Buffer.from(head), data, CLOSING_BRACE]);
+}
+
+export const typeOfVersion = (type: string, version: number | null): string => (version ? `${type}.v${version}` : type);
+
+/** The bytes of each shape in a `versions` object, by its number. */
+export function shapesOf(versions: Buffer): Map<number, Buffer> {
+  return new Map([...memberSpans(versions, 0)].map(([name, span]) => [Number(name.slice(1)), bytesOf(versions, span)]));
+}

@@ -1,0 +1,108 @@
+import { Batcher, type EventKey } from '@hookwright/common';
+import { Database, isDataError, isLostRace } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { shapesOf } from './envelope.js';
+import type { Plan } from './router.js';
+import { MOST_EVENTS_PER_STATEMENT, STORE_EVENTS, type StoredRow } from './sql/store-events.js';
+
+/** The keys of a request's events, or nothing if it was held back. */
+type Written = EventKey[] | undefined;
+
+// An event weighs 1, and more if it is large or widely sent: a full batch is at most 8 MiB or 8,192 deliveries.
+const BYTES_PER_WEIGHT = 8192;
+const DELIVERIES_PER_WEIGHT = 8;
+/** A request that weighs more than this may outlast the ordinary statement timeout. */
+const HEAVY = 4 * MOST_EVENTS_PER_STATEMENT;
+
+const identityOf = ({ tenant_key, event }: Plan): string => `${tenant_key} ${event.event_id}`;
+
+const weigh = (plans: Plan[]): number =>
+  plans.reduce((sum, { event, deliveries }) => {
+    const bytes = event.data.length + (event.versions?.length ?? 0);
+    return sum + Math.max(1, bytes / BYTES_PER_WEIGHT, deliveries.length / DELIVERIES_PER_WEIGHT);
+  }, 0);
+
+function parametersOf(requests: Plan[][]): unknown[] {
+  const events: object[] = [];
+  const payloads: Buffer[] = [];
+  const rows: object[] = [];
+  let start = 1;
+  requests.forEach((plans, request) => {
+    for (const { event, tenant_key, routes_version, callback_suffix, deliveries } of plans) {
+      const { event_id, event_type, occurred_at, ordering_key, callback_url, data, versions } = event;
+      const n = events.length;
+      // prettier-ignore
+      events.push({
+        n, request, tenant_key, routes_version, may_repeat: event.mayRepeat || undefined, event_id, event_type, occurred_at,
+        ordering_key, callback_url, callback_suffix, start, size: data.length, versions_size: versions?.length,
+      });
+      payloads.push(data);
+      if (versions) payloads.push(versions);
+      start += data.length + (versions?.length ?? 0);
+      const shapes = versions && shapesOf(versions);
+      for (const { subscription_key, version, bare, ordering_key, skipped } of deliveries) {
+        const size = (version ? shapes!.get(version)! : data).length;
+        rows.push({ n, request, subscription_key, size, version, bare, ordering_key, skipped });
+      }
+    }
+  });
+  return [JSON.stringify(events), Buffer.concat(payloads), JSON.stringify(rows)];
+}
+
+/** Empties each request that repeats an id of an earlier one, which can then be answered as a duplicate. */
+function withoutRepeats(requests: Plan[][]): Plan[][] {
+  const taken = new Set<string>();
+  return requests.map((plans) => {
+    const identities = plans.filter(({ event }) => event.mayRepeat).map(identityOf);
+    if (identities.some((identity) => taken.has(identity))) return [];
+    for (const identity of identities) taken.add(identity);
+    return plans;
+  });
+}
+
+/** Gathers concurrent publishes into shared commits. */
+@Injectable()
+export class EventWriter {
+  // Apart, so that a single event never waits for somebody's import.
+  private readonly singles = this.batcher();
+  private readonly batches = this.batcher();
+
+  constructor(private readonly database: Database) {}
+
+  write(plans: Plan[]): Promise<Written> {
+    return (plans.length === 1 ? this.singles : this.batches).add(plans);
+  }
+
+  private batcher(): Batcher<Plan[], Written> {
+    return new Batcher({
+      capacity: MOST_EVENTS_PER_STATEMENT,
+      // About two seconds of work: beyond that a publisher is better told to come back.
+      mostWaiting: 16 * MOST_EVENTS_PER_STATEMENT,
+      weigh,
+      isItemFault: isDataError,
+      run: (requests) => this.commit(withoutRepeats(requests)),
+    });
+  }
+
+  private async commit(requests: Plan[][]): Promise<Written[]> {
+    const stored = await this.store(requests).catch((error: unknown) => {
+      if (!isLostRace(error)) throw error;
+    });
+    if (!stored) return [];
+    const firstKey = BigInt(stored.first_key);
+    let n = 0n;
+    return requests.map((plans, request) => {
+      const keys = plans.map(() => String(firstKey + n++));
+      return plans.length && !stored.held_back.includes(request) ? keys : undefined;
+    });
+  }
+
+  private async store(requests: Plan[][]): Promise<StoredRow> {
+    const values = parametersOf(requests);
+    const heavy = requests.length === 1 && weigh(requests[0]!) > HEAVY;
+    const [stored] = await (heavy
+      ? this.database.queryPatiently<StoredRow>(STORE_EVENTS.text, values)
+      : this.database.run<StoredRow>(STORE_EVENTS, values));
+    return stored!;
+  }
+}

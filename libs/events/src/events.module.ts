@@ -1,0 +1,14 @@
+import { DatabaseModule } from '@hookwright/database';
+import { QueueModule } from '@hookwright/queue';
+import { Module } from '@nestjs/common';
+import { EventWriter } from './event-writer.js';
+import { Messages } from './messages.js';
+import { Publisher } from './publisher.js';
+import { Router } from './router.js';
+
+@Module({
+  imports: [DatabaseModule, QueueModule],
+  providers: [EventWriter, Messages, Publisher, Router],
+  exports: [Messages, Publisher],
+})
+export class EventsModule {}

@@ -1,0 +1,8 @@
+export { envelopeOf, shapesOf } from './envelope.js';
+export { generateEventId } from './event-ids.js';
+export { EventsModule } from './events.module.js';
+export * from './events.view.js';
+export { Messages, messageOf, type Shape } from './messages.js';
+export { Publisher } from './publisher.js';
+export * from './read-events.js';
+export { planDelivery, routeOf, type RoutedEvent } from './routes.js';
