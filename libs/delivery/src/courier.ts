@@ -1,0 +1,56 @@
+import { formatDuration } from '@hookwright/common';
+import { Settings } from '@hookwright/config';
+import { Messages } from '@hookwright/events';
+import { Sender, StatusChanges, type Endpoint } from '@hookwright/subscriptions';
+import { Injectable } from '@nestjs/common';
+import { retryAfterMs, scheduleOf } from './back-off.js';
+import type { Pace } from './lane/pace.js';
+import { isConfirmed, type Work } from './lane/stock.js';
+import { inFlight } from './metrics.js';
+import { GONE, outcomeOf, type Outcome } from './outcome.js';
+
+export interface Tried {
+  outcome: Outcome;
+  retryAfterMs: number;
+}
+
+/** Makes one try of one delivery, and says what follows from it. */
+@Injectable()
+export class Courier {
+  constructor(
+    private readonly messages: Messages,
+    private readonly sender: Sender,
+    private readonly statusChanges: StatusChanges,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Gives nothing if no request was made: the event is gone, or reading it outlasted the confirmation. */
+  async attempt(endpoint: Endpoint, work: Work): Promise<Tried | undefined> {
+    const message = this.messages.cached(work) ?? (await this.messages.load(work));
+    if (!message) throw new Error('the event was erased');
+    if (!isConfirmed(work)) return undefined;
+    inFlight.count++;
+    const { record, answer } = await this.sender.send(endpoint, message, work.number).finally(() => inFlight.count--);
+    const waitMs = record.error_code ? retryAfterMs(answer.headers['retry-after'], Date.now()) : 0;
+    const schedule = record.error_code ? scheduleOf(endpoint.row, this.settings) : [];
+    return {
+      outcome: outcomeOf(work, record, { schedule, retryAfterMs: waitMs, overdue: work.overdue }),
+      retryAfterMs: waitMs,
+    };
+  }
+
+  /** How long a delivery is tried for, in ms. */
+  spanOf({ row }: Endpoint): number {
+    return scheduleOf(row, this.settings).reduce((sum, wait) => sum + wait, 0);
+  }
+
+  /** Disables the subscription if this outcome calls for it. Gives nothing if it does not. */
+  disableIfDue({ row }: Endpoint, outcome: Outcome, pace: Pace): Promise<void> | undefined {
+    const { disableAfterMs } = this.settings;
+    if (outcome.status_code === GONE)
+      return this.statusChanges.disableAutomatically(row, 'The receiver answered 410 Gone.');
+    if (!pace.hasFailedFor(disableAfterMs, Date.now())) return undefined;
+    const cause = `Every delivery failed for ${formatDuration(disableAfterMs)}. ${outcome.error_message}`;
+    return this.statusChanges.disableAutomatically(row, cause);
+  }
+}

@@ -1,0 +1,162 @@
+import { Logger, Loop, SECOND, type SubscriptionKey } from '@hookwright/common';
+import { WakeUps } from '@hookwright/queue';
+import { Injectable } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Courier } from './courier.js';
+import { Endpoints } from './endpoints.js';
+import { LaneLedger } from './lane-ledger.js';
+import { Lane, type LaneServices } from './lane/lane.js';
+import { Slots } from './lane/slots.js';
+import { Membership } from './membership.js';
+import { Recorder } from './recorder.js';
+import { SWEEP_AHEAD_MS } from './sql/due-lanes.js';
+
+const TICK_MS = 100;
+const SWEEP_MS = SECOND / 2;
+/** A lane costs a few kilobytes. Beyond this many, the rest wait their turn or go to other workers. */
+const MOST_LANES = 20_000;
+/** Alone, a worker gets every wake-up and may as well keep a lane. Among others, keeping one costs polling. */
+const LINGER_MS = { alone: 5 * SECOND, amongOthers: 2 * TICK_MS };
+/** How long a hand-over may wait for requests in flight, and how long a peer then has to take the lane. */
+const HAND_OVER_MS = 2 * SECOND;
+/** The longest request, and a little time to record it. */
+const DRAIN_MS = 35 * SECOND;
+
+/** Owns lanes: claims those that have work, keeps them going, and gives them up when idle or surplus. */
+@Injectable()
+export class Dispatcher {
+  private readonly lanes = new Map<SubscriptionKey, Lane>();
+  /** Lanes whose claim or release is under way. */
+  private readonly inTransit = new Set<SubscriptionKey>();
+  /** Lanes that are being handed to a peer, and until when. */
+  private readonly handingOver = new Map<SubscriptionKey, number>();
+  private readonly services: LaneServices;
+  private readonly loops: Loop[];
+  private stopping = false;
+
+  constructor(
+    private readonly ledger: LaneLedger,
+    private readonly membership: Membership,
+    private readonly wakeUps: WakeUps,
+    private readonly logger: Logger,
+    endpoints: Endpoints,
+    courier: Courier,
+    recorder: Recorder,
+  ) {
+    this.services = { ledger, membership, logger, endpoints, courier, recorder, slots: new Slots() };
+    this.loops = [
+      new Loop('heartbeat', SECOND, () => this.beat(), logger),
+      new Loop('sweep', SWEEP_MS, () => this.sweep(), logger),
+      new Loop('lanes', TICK_MS, () => Promise.resolve(this.tick()), logger),
+    ];
+  }
+
+  async start(): Promise<void> {
+    await this.membership.renew(0);
+    for (const loop of this.loops) loop.start();
+  }
+
+  /** Finishes and records what is in flight, so that stopping repeats nothing. */
+  async stop(): Promise<void> {
+    this.stopping = true;
+    const deadline = Date.now() + DRAIN_MS;
+    for (this.tick(); this.lanes.size + this.inTransit.size > 0 && Date.now() < deadline;) await sleep(TICK_MS / 4);
+    await Promise.all(this.loops.map((loop) => loop.stop()));
+    await this.membership.leave().catch((err: unknown) => this.logger.warn({ err }, 'the lease is left to expire'));
+  }
+
+  wakeOwned(key: SubscriptionKey): boolean {
+    const lane = this.lanes.get(key);
+    if (!lane || lane.leaving) return false;
+    lane.wake();
+    return true;
+  }
+
+  /** Takes the lane, unless some worker has it. That one then finds the work by itself. */
+  offer(key: SubscriptionKey): void {
+    if (this.wakeOwned(key) || this.lanes.has(key) || this.inTransit.has(key) || this.handingOver.has(key)) return;
+    if (!this.stopping && this.lanes.size + this.inTransit.size < MOST_LANES) void this.claim(key);
+  }
+
+  private async claim(key: SubscriptionKey): Promise<void> {
+    this.inTransit.add(key);
+    const pace = await this.ledger.claim(key).catch(this.leaveToSweep);
+    this.inTransit.delete(key);
+    if (!pace) return;
+    const lane = new Lane(key, pace, this.services);
+    lane.leaving = this.stopping;
+    this.lanes.set(key, lane);
+    lane.pump();
+  }
+
+  /** Finds what no wake-up announced: retries, a lost job, a dead worker's lanes. It needs nothing but PostgreSQL. */
+  private async sweep(): Promise<number> {
+    const started = performance.now();
+    if (!this.stopping) for (const key of await this.ledger.dueLanes()) this.offer(key);
+    // With very many waiting lanes a sweep takes longer, and must not crowd out the work itself.
+    return Math.max(SWEEP_MS, Math.min(5 * (performance.now() - started), 3 * SECOND));
+  }
+
+  private async beat(): Promise<void> {
+    const busy = [...this.lanes.values()].filter((lane) => lane.isBusy && !lane.leaving);
+    await this.membership.renew(busy.length);
+    if (this.handingOver.size) return;
+    for (const lane of busy.slice(0, this.membership.surplus(busy.length))) {
+      lane.leaving = true;
+      this.handingOver.set(lane.key, Date.now() + HAND_OVER_MS);
+    }
+  }
+
+  private tick(): void {
+    const now = Date.now();
+    const { isAlone } = this.membership;
+    const lingerMs = isAlone ? LINGER_MS.alone : LINGER_MS.amongOthers;
+    this.endLateHandOvers(now);
+    const done: Lane[] = [];
+    for (const lane of this.lanes.values()) {
+      lane.leaving ||= this.stopping;
+      const idle = now - lane.activeAt > lingerMs && lane.nextActionAt > now + SWEEP_AHEAD_MS;
+      if (lane.leaving) lane.pump();
+      if (lane.isQuiet && (lane.leaving || idle)) {
+        done.push(lane);
+        continue;
+      }
+      // A wake-up may have gone to a worker that does not own the lane.
+      if (isAlone) lane.pump();
+      else lane.poll();
+      if (lane.pace.unsaved) void this.save(lane);
+    }
+    if (done.length) void this.release(done);
+  }
+
+  private endLateHandOvers(now: number): void {
+    for (const [key, until] of this.handingOver) {
+      if (now < until) continue;
+      this.handingOver.delete(key);
+      const lane = this.lanes.get(key);
+      if (lane) lane.leaving = false;
+      lane?.wake();
+    }
+  }
+
+  private async save({ key, pace }: Lane): Promise<void> {
+    pace.unsaved = false;
+    await this.ledger.save(key, pace, false).catch(() => (pace.unsaved = true));
+  }
+
+  private async release(lanes: Lane[]): Promise<void> {
+    const keys = lanes.map(({ key }) => key);
+    for (const lane of lanes) {
+      lane.leaving = true;
+      this.lanes.delete(lane.key);
+      this.inTransit.add(lane.key);
+    }
+    // If this fails the lanes are still ours in the ledger, and our sweep takes them up again when they have work.
+    await Promise.all(lanes.map(({ key, pace }) => this.ledger.save(key, pace, true).catch(this.leaveToSweep)));
+    for (const key of keys) this.inTransit.delete(key);
+    // Work that came during the release was announced to a worker that could not claim the lane yet.
+    for (const key of (await this.ledger.dueLanes(keys).catch(this.leaveToSweep)) ?? []) this.wakeUps.lane(key);
+  }
+
+  private readonly leaveToSweep = (err: unknown): undefined => void this.logger.debug({ err }, 'left to the sweep');
+}

@@ -1,0 +1,130 @@
+import { Batcher, type EventKey, type SubscriptionKey } from '@hookwright/common';
+import { Database } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { nextProbeAt } from './lane/outage.js';
+import { Pace, type PaceState } from './lane/pace.js';
+import { Membership } from './membership.js';
+import { BRING_FORWARD } from './sql/bring-forward.js';
+import { CLAIM_LANES, LOAD_PACES } from './sql/claim-lanes.js';
+import { DUE_AMONG, DUE_LANES } from './sql/due-lanes.js';
+import { RETIRE_LANE } from './sql/end-pending.js';
+import { FETCH_WORK, type FetchRequest, type LaneRow, type WorkRow } from './sql/fetch-work.js';
+import { PARK_BLOCKED } from './sql/park-blocked.js';
+import { SAVE_LANES } from './sql/save-lanes.js';
+
+export interface Fetched {
+  request: FetchRequest;
+  /** By the monotonic clock. */
+  sentAt: number;
+  /** Absent if this worker no longer owns the lane. */
+  lane?: LaneRow;
+  rows: WorkRow[];
+}
+
+interface Saving {
+  key: SubscriptionKey;
+  pace: Pace;
+  release: boolean;
+}
+
+const keysOf = (rows: { subscription_key: SubscriptionKey }[]): SubscriptionKey[] =>
+  rows.map((row) => row.subscription_key);
+
+function rowOf({ key, pace: { state, down }, release }: Saving, now: number): object {
+  const probeAt = state.recovering ? now : state.outage && nextProbeAt(state.outage);
+  return {
+    key,
+    release,
+    down,
+    pace: state,
+    // As distances from now, because this machine's clock may differ from the database's.
+    not_before_ms: Math.max(0, state.notBefore - now, down ? probeAt! - now : 0),
+    probe_ms: probeAt && probeAt - now,
+    last_success_ms: state.lastSuccessAt || undefined,
+    last_failure_ms: state.lastFailureAt || undefined,
+  };
+}
+
+/** Everything that lanes ask of the database, each kind of question batched across lanes. */
+@Injectable()
+export class LaneLedger {
+  private readonly claims = new Batcher({ capacity: 500, run: (keys: SubscriptionKey[]) => this.claimAll(keys) });
+  private readonly fetches = new Batcher({ capacity: 250, run: (asks: (() => FetchRequest)[]) => this.fetchAll(asks) });
+  private readonly saves = new Batcher({ capacity: 500, run: (savings: Saving[]) => this.saveAll(savings) });
+  private readonly parks = new Batcher({
+    capacity: 20,
+    run: async (lanes: object[]) => void (await this.database.run(PARK_BLOCKED, [JSON.stringify(lanes)])),
+  });
+  // One at a time, so that however many lanes need a long chore, they take one connection.
+  private readonly chores = new Batcher({
+    capacity: 1,
+    run: async ([chore]: (() => Promise<boolean>)[]) => [await chore!()],
+  });
+
+  constructor(
+    private readonly database: Database,
+    private readonly membership: Membership,
+  ) {}
+
+  async dueLanes(among?: SubscriptionKey[]): Promise<SubscriptionKey[]> {
+    const { id } = this.membership;
+    return keysOf(await (among ? this.database.run(DUE_AMONG, [id, among]) : this.database.run(DUE_LANES, [id])));
+  }
+
+  /** Gives nothing if another worker has the lane. */
+  claim(key: SubscriptionKey): Promise<Pace | undefined> {
+    return this.claims.add(key);
+  }
+
+  fetch(ask: () => FetchRequest): Promise<Fetched> {
+    return this.fetches.add(ask);
+  }
+
+  save(key: SubscriptionKey, pace: Pace, release: boolean): Promise<void> {
+    return this.saves.add({ key, pace, release });
+  }
+
+  /** Cancels or dead-letters a chunk of an inactive lane. Gives whether there was anything. */
+  retire(key: SubscriptionKey, except: EventKey[]): Promise<boolean> {
+    return this.chores.add(async () => (await this.database.run(RETIRE_LANE, [key, except])).length > 0);
+  }
+
+  /** Makes a chunk of the retries from an outage due now. Gives whether there was anything. */
+  bringForward(key: SubscriptionKey): Promise<boolean> {
+    return this.chores.add(async () => (await this.database.run(BRING_FORWARD, [key])).length > 0);
+  }
+
+  park(key: SubscriptionKey, seen: EventKey[]): Promise<void> {
+    return this.parks.add({ key, seen });
+  }
+
+  private async claimAll(keys: SubscriptionKey[]): Promise<(Pace | undefined)[]> {
+    const claimed = keysOf(await this.database.run(CLAIM_LANES, [this.membership.id, keys]));
+    if (!claimed.length) return [];
+    const rows = await this.database.run<{ key: SubscriptionKey; pace: PaceState | null }>(LOAD_PACES, [claimed]);
+    const paces = new Map(rows.map(({ key, pace }) => [key, new Pace(pace ?? undefined)]));
+    return keys.map((key) => paces.get(key));
+  }
+
+  private async fetchAll(asks: (() => FetchRequest)[]): Promise<Fetched[]> {
+    const sentAt = performance.now();
+    const requests = asks.map((ask) => ask());
+    const fetched = new Map(requests.map((request): [string, Fetched] => [request.key, { request, sentAt, rows: [] }]));
+    for (const row of await this.database.run<LaneRow & WorkRow>(FETCH_WORK, [
+      JSON.stringify(requests),
+      this.membership.id,
+    ])) {
+      const entry = fetched.get(row.subscription_key)!;
+      entry.lane = row;
+      if (row.event_key) entry.rows.push(row);
+    }
+    return [...fetched.values()];
+  }
+
+  private async saveAll(savings: Saving[]): Promise<void> {
+    const now = Date.now();
+    // Of two savings of one lane the later counts, since only it can be a release.
+    const rows = new Map(savings.map((saving) => [saving.key, rowOf(saving, now)]));
+    await this.database.run(SAVE_LANES, [JSON.stringify([...rows.values()]), this.membership.id]);
+  }
+}

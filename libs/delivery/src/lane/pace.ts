@@ -1,0 +1,162 @@
+import { MINUTE, SECOND, timeOfKey, type EventKey } from '@hookwright/common';
+import { isOutage, type Verdict } from '../outcome.js';
+import { beginOutage, countFailure, type Outage } from './outage.js';
+import type { Standing } from './slots.js';
+
+/** What a lane has learnt about its receiver. It is kept in the lane's row, so it outlives the owner. Times are in ms. */
+export interface PaceState {
+  /** The subscription's epoch that this was learnt in. */
+  epoch: number;
+  /** How many requests may be in flight. */
+  window: number;
+  /** Above this the window grows by one a round trip instead of doubling. */
+  cautionFrom: number;
+  /** The pause between requests, once a window of one is still too much. */
+  gapMs: number;
+  slowedAt: number;
+  /** No request starts earlier: the rate limit, the gap and `Retry-After` all end up here. */
+  notBefore: number;
+  lastAnswerAt: number;
+  lastSuccessAt: number;
+  lastFailureAt: number;
+  outage?: Outage;
+  /** The receiver is back, and the retries from its outage are still to be brought forward. */
+  recovering?: boolean;
+  /** Since the last success: when failures began, and the first few different events that failed. */
+  failing?: { since: number; events: EventKey[] };
+}
+
+export interface Observation {
+  verdict: Verdict;
+  status: number | null;
+  retryAfterMs: number;
+  startedAt: number;
+  eventKey: EventKey;
+  firstTry: boolean;
+}
+
+const FIRST_WINDOW = 2;
+const LARGEST_WINDOW = 256;
+const FIRST_GAP_MS = 25;
+const LONGEST_GAP_MS = SECOND;
+/** What a receiver could take longer ago than this says little about now. */
+const RECENT_MS = MINUTE;
+/** Timers fire a little late. Allowing for that lets a high rate limit be reached. */
+const TIMER_SLACK_MS = 10;
+/** One or two events that always fail say more about those events than about the receiver. */
+const EVENTS_TO_DISABLE = 3;
+/** Writing down every success would double the writes of a quiet lane. */
+const SUCCESS_SAVED_EVERY_MS = 5 * SECOND;
+
+const FRESH = {
+  window: FIRST_WINDOW,
+  cautionFrom: LARGEST_WINDOW,
+  gapMs: 0,
+  slowedAt: 0,
+  notBefore: 0,
+  lastAnswerAt: 0,
+};
+
+/** Decides how fast a receiver is sent to, from how it has answered. It does no I/O, and is told the time. */
+export class Pace {
+  /** Whether there is something that other processes should know before the lane is released. */
+  unsaved = false;
+  private successSavedAt = 0;
+
+  constructor(public state: PaceState = { ...FRESH, epoch: 0, lastSuccessAt: 0, lastFailureAt: 0 }) {}
+
+  get down(): boolean {
+    return this.state.outage?.down === true;
+  }
+
+  /** A new URL or a re-activation: the past no longer counts, and whatever waited out an outage may go. */
+  enterEpoch(epoch: number): void {
+    const { lastSuccessAt, lastFailureAt, outage, recovering } = this.state;
+    if (epoch === this.state.epoch) return;
+    this.state = { ...FRESH, epoch, lastSuccessAt, lastFailureAt, recovering: recovering || outage !== undefined };
+    this.unsaved ||= lastFailureAt > 0;
+  }
+
+  window(now: number, maxConcurrency: number): number {
+    const { state } = this;
+    if (this.down || now - state.lastAnswerAt > RECENT_MS) state.window = Math.min(state.window, FIRST_WINDOW);
+    state.window = Math.min(state.window, maxConcurrency);
+    return Math.floor(state.window);
+  }
+
+  standing(now: number): Standing {
+    if (this.state.outage) return 'failing';
+    return now - this.state.lastAnswerAt > RECENT_MS ? 'unknown' : 'answering';
+  }
+
+  failedRecently(now: number): boolean {
+    return now - this.state.lastFailureAt < RECENT_MS;
+  }
+
+  hasFailedFor(ms: number, now: number): boolean {
+    const { failing } = this.state;
+    return failing !== undefined && failing.events.length >= EVENTS_TO_DISABLE && now - failing.since >= ms;
+  }
+
+  started(now: number, rateLimit: number | null): void {
+    const interval = Math.max(rateLimit ? SECOND / rateLimit : 0, this.state.gapMs);
+    // The slack makes up for a late timer, but gives no head start after a rest.
+    const late = now - this.state.notBefore;
+    if (interval) this.state.notBefore = (late <= TIMER_SLACK_MS ? this.state.notBefore : now) + interval;
+  }
+
+  observe(seen: Observation, now: number): void {
+    if (seen.verdict === 'delivered') this.speedUp(now);
+    else this.noteFailure(seen, now);
+    if (isOutage(seen.verdict)) return;
+    const { outage } = this.state;
+    this.state.lastAnswerAt = now;
+    if (!outage) return;
+    this.state.outage = undefined;
+    this.state.recovering ||= outage.down || outage.probes > 0;
+    if (outage.down) this.state.cautionFrom = LARGEST_WINDOW;
+  }
+
+  private speedUp(now: number): void {
+    const { state } = this;
+    if (state.failing || now - this.successSavedAt > SUCCESS_SAVED_EVERY_MS) {
+      this.unsaved = true;
+      this.successSavedAt = now;
+    }
+    state.failing = undefined;
+    state.lastSuccessAt = now;
+    state.window += state.window < state.cautionFrom ? 1 : 1 / state.window;
+    state.gapMs = state.gapMs > FIRST_GAP_MS ? state.gapMs / 4 : 0;
+  }
+
+  private noteFailure(seen: Observation, now: number): void {
+    const { state } = this;
+    this.unsaved = true;
+    state.lastFailureAt = now;
+    const { events } = (state.failing ??= { since: now, events: [] });
+    if (events.length < EVENTS_TO_DISABLE && !events.includes(seen.eventKey)) events.push(seen.eventKey);
+
+    if (seen.status === 429 || seen.status === 503)
+      state.notBefore = Math.max(state.notBefore, now + seen.retryAfterMs);
+    // An event that failed while others got through proves nothing about the receiver by failing again.
+    const telling = seen.firstTry || timeOfKey(seen.eventKey).getTime() > state.lastAnswerAt;
+    if (seen.status === 429 || (seen.status && seen.verdict === 'unresponsive')) this.slowDown(seen, telling, now);
+    else if (seen.verdict === 'refused') state.window = Math.max(state.window, FIRST_WINDOW);
+
+    const silentSince = seen.startedAt >= state.lastAnswerAt;
+    if (isOutage(seen.verdict) && (state.outage || (silentSince && (telling || seen.verdict === 'unreachable')))) {
+      countFailure((state.outage ??= beginOutage(now)), now);
+      if (this.down) Object.assign(state, { gapMs: 0, window: FIRST_WINDOW });
+    }
+  }
+
+  /** Once a round trip: the other requests that were in flight tell of the same overload. */
+  private slowDown({ startedAt, status }: Observation, telling: boolean, now: number): void {
+    const { state } = this;
+    if (startedAt < state.slowedAt || this.down) return;
+    state.slowedAt = now;
+    if (state.window < 2 && (telling || status === 429))
+      state.gapMs = Math.min(state.gapMs * 2 || FIRST_GAP_MS, LONGEST_GAP_MS);
+    state.cautionFrom = state.window = Math.max(1, state.window / 2);
+  }
+}

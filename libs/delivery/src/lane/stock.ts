@@ -1,0 +1,103 @@
+import { SECOND, type EventKey } from '@hookwright/common';
+import type { WorkRow } from '../sql/fetch-work.js';
+
+export interface Work extends WorkRow {
+  /** When its fetch was sent, by the monotonic clock. That fetch confirmed the lease and the subscription. */
+  confirmedAt: number;
+  overdue?: boolean;
+}
+
+/** A lease cannot fence an HTTP request, so no request starts on a confirmation older than this. */
+const CONFIRMATION_MS = 0.9 * SECOND;
+const FIRST_APPETITE = 16;
+const LARGEST_APPETITE = 512;
+/** Live events go first, but retries and replays get one turn in this many, so they never starve. */
+const BACKGROUND_TURN = 8;
+
+export const isConfirmed = ({ confirmedAt }: Work): boolean => performance.now() - confirmedAt < CONFIRMATION_MS;
+
+export class Shelf {
+  items: Work[] = [];
+  /** The ledger may have due rows that are not here. */
+  more = true;
+}
+
+/** The work that a lane has fetched and not yet started: ids only, and little more than it can start in a second. */
+export class Stock {
+  readonly live = new Shelf();
+  readonly background = new Shelf();
+  /** Events that are shelved, in flight or not yet recorded. A fetch leaves them out. */
+  readonly held = new Set<EventKey>();
+  private appetite = FIRST_APPETITE;
+  private filledAt = -Infinity;
+  private turn = 0;
+
+  get isLow(): boolean {
+    return this.needs(this.live) || this.needs(this.background);
+  }
+
+  /** A recent fetch left rows behind. */
+  get hasBacklog(): boolean {
+    return performance.now() - this.filledAt < 2 * CONFIRMATION_MS;
+  }
+
+  expectMore(): void {
+    this.live.more = this.background.more = true;
+  }
+
+  /** How many rows to fetch for a shelf. */
+  order(shelf: Shelf): number {
+    if (!this.needs(shelf)) return 0;
+    shelf.more = false;
+    return this.appetite;
+  }
+
+  receive(shelf: Shelf, works: Work[], ordered: number): void {
+    if (ordered && works.length >= ordered) {
+      shelf.more = true;
+      this.filledAt = performance.now();
+      if (!shelf.items.length) this.appetite = Math.min(this.appetite * 2, LARGEST_APPETITE);
+    }
+    for (const work of works) {
+      // A delivery and its resends go one after the other.
+      if (this.held.has(work.event_key)) continue;
+      this.held.add(work.event_key);
+      shelf.items.push(work);
+    }
+  }
+
+  /** The shelf whose first item is to start next. */
+  nextShelf(backgroundMayStart: boolean): Shelf | undefined {
+    const { live, background } = this;
+    const backgroundReady = backgroundMayStart && background.items.length > 0;
+    if (backgroundReady && (!live.items.length || this.turn % BACKGROUND_TURN === BACKGROUND_TURN - 1))
+      return background;
+    return live.items.length ? live : undefined;
+  }
+
+  take(shelf: Shelf): Work {
+    this.turn++;
+    return shelf.items.shift()!;
+  }
+
+  dropStale(): void {
+    for (const shelf of [this.live, this.background]) {
+      if (!shelf.items[0] || isConfirmed(shelf.items[0])) continue;
+      this.drop(shelf, shelf.items.filter((work) => !isConfirmed(work)).length);
+      this.appetite = Math.max(2, this.appetite >> 1);
+    }
+  }
+
+  clear(): void {
+    for (const shelf of [this.live, this.background]) this.drop(shelf, shelf.items.length);
+  }
+
+  private drop(shelf: Shelf, count: number): void {
+    for (const { event_key } of shelf.items.splice(0, count)) this.held.delete(event_key);
+    shelf.more ||= count > 0;
+  }
+
+  private needs({ more, items }: Shelf): boolean {
+    return more && items.length <= this.appetite / 2;
+  }
+}

@@ -1,0 +1,51 @@
+import { SECOND } from '@hookwright/common';
+import { Database } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { HEARTBEAT, LEASE_SECONDS, type PeerRow } from './sql/heartbeat.js';
+
+/**
+ * This worker's row among the others. It is the lease on all its lanes at once: when a peer finds the row stale and
+ * deletes it, the lanes lose their owner in the same transaction.
+ */
+@Injectable()
+export class Membership {
+  readonly id = randomUUID();
+  private peers?: PeerRow[];
+  private renewedAt = -Infinity;
+
+  constructor(private readonly database: Database) {}
+
+  /** No peer can have taken this worker for dead yet, with a second to spare. */
+  get isCurrent(): boolean {
+    return performance.now() - this.renewedAt < (LEASE_SECONDS - 1) * SECOND;
+  }
+
+  get isAlone(): boolean {
+    return this.peers?.length === 0;
+  }
+
+  /** Chores that one worker is enough for fall to this one. */
+  get isEldest(): boolean {
+    return this.peers?.every(({ elder }) => !elder) ?? false;
+  }
+
+  async renew(busyLanes: number): Promise<void> {
+    const sentAt = performance.now();
+    this.peers = await this.database.run<PeerRow>(HEARTBEAT, [this.id, busyLanes]);
+    this.renewedAt = sentAt;
+  }
+
+  /** How many of its busy lanes this worker should hand to peers that have fewer. */
+  surplus(busyLanes: number): number {
+    const others = this.peers?.map(({ busy_lanes }) => busy_lanes) ?? [];
+    const share = Math.ceil(others.reduce((sum, count) => sum + count, busyLanes) / (others.length + 1));
+    // Counts waver from second to second, and a hand-over pauses its lane, so a small lead is let stand.
+    return busyLanes > share * 1.2 ? busyLanes - share : 0;
+  }
+
+  async leave(): Promise<void> {
+    this.renewedAt = -Infinity;
+    await this.database.query('delete from workers where id = $1', [this.id]);
+  }
+}

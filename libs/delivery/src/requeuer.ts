@@ -1,0 +1,67 @@
+import { conflict, HOUR, keyAt, notFound, type DeliveryKey, type EventKey, type Key } from '@hookwright/common';
+import { Settings } from '@hookwright/config';
+import type { DeliveryStatus, Sql, Subscription } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+
+// Retention cannot see a pending row that is not committed yet, but it does wait for this update and read it.
+const KEEP = `update events set keep_until = now() + interval '1 minute'`;
+
+// Positions leave room for the places within a publishing statement.
+const NEXT_POSITION = `nextval('stamps') * 1024`;
+
+const RESEND = `
+  with kept as (${KEEP} where key = $1 returning key)
+  insert into pending (event_key, subscription_key, ticket, position)
+  select key, $2, nextval('stamps'), ${NEXT_POSITION} from kept returning event_key`;
+
+const IS_BLOCKED = `
+  select from pending p join pending earlier using (subscription_key, ordering_key)
+  where (p.event_key, p.subscription_key, p.ticket) = ($1, $2, 0) and earlier.position < p.position limit 1`;
+
+const RESTART = `
+  with kept as (${KEEP} where key = any($2) and key < $6 returning key),
+  restarted as (
+    update deliveries set status = 'pending', reason = null
+    where subscription_key = $1 and event_key = any($2) and status = any($3)
+      and (event_key >= $6 or event_key in (select key from kept))
+    returning event_key
+  ), revived as (
+    delete from dead_letters where subscription_key = $1 and event_key = any(array(select event_key from restarted))
+  ), queued as (
+    insert into pending (event_key, subscription_key, position, background, replay_key, ordering_key)
+    select event_key, $1, ${NEXT_POSITION}, true, $5,
+      case when $4 then coalesce((select ordering_key from events e where e.key = event_key), '') end
+    from restarted order by event_key
+  )
+  select count(*)::int from restarted`;
+
+/** Puts deliveries back to work. The caller wakes the lane after its commit. */
+@Injectable()
+export class Requeuer {
+  constructor(private readonly settings: Settings) {}
+
+  /** One more try, beside whatever schedule the delivery has. If it fails, nothing else changes. */
+  async resend(sql: Sql, { event_key, subscription_key }: DeliveryKey): Promise<void> {
+    if ((await sql.query(IS_BLOCKED, [event_key, subscription_key])).length) {
+      throw conflict(
+        'out_of_order',
+        'An earlier event with the same ordering key is still pending, and must go first.',
+      );
+    }
+    if (!(await sql.query(RESEND, [event_key, subscription_key])).length) throw notFound('delivery');
+  }
+
+  /** A fresh schedule for those of the deliveries that have one of the statuses. Gives how many that were. */
+  async restart(
+    sql: Sql,
+    { key, ordered }: Pick<Subscription, 'key' | 'ordered'>,
+    events: EventKey[],
+    statuses: DeliveryStatus[],
+    replay: Key<'replay'> | null = null,
+  ): Promise<number> {
+    // Only events near their end need keeping, which spares a large replay the rewriting of every payload.
+    const nearExpiry = keyAt(Date.now() - this.settings.retentionMs + HOUR);
+    const [row] = await sql.query<{ count: number }>(RESTART, [key, events, statuses, ordered, replay, nearExpiry]);
+    return row!.count;
+  }
+}

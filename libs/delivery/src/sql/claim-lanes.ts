@@ -1,0 +1,19 @@
+import type { Statement } from '@hookwright/database';
+
+/**
+ * Gives worker $1 those of the lanes $2 that are free. It returns ids alone: a worker that froze while reading a
+ * large result would keep its row locks. A lane that is already its own is one whose claim was never answered.
+ */
+export const CLAIM_LANES: Statement = {
+  name: 'claim-lanes',
+  text: `
+    update lanes set owner = $1 where subscription_key = any(array(
+      select subscription_key from lanes where subscription_key = any($2) and (owner is null or owner = $1)
+      for no key update skip locked))
+    returning subscription_key`,
+};
+
+export const LOAD_PACES: Statement = {
+  name: 'load-paces',
+  text: `select subscription_key as key, pace from lanes where subscription_key = any($1)`,
+};

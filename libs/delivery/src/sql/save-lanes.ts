@@ -1,0 +1,24 @@
+import type { Statement } from '@hookwright/database';
+
+/** Saves, and perhaps releases, those of the lanes $1 that worker $2 still owns. Going down or coming back raises an alert. */
+export const SAVE_LANES: Statement = {
+  name: 'save-lanes',
+  text: `
+    with saved as (
+      update lanes l set
+        owner = case when not s.release then l.owner end,
+        down = s.down,
+        pace = s.pace,
+        not_before = now() + s.not_before_ms * interval '1 ms',
+        probe_at = now() + s.probe_ms * interval '1 ms',
+        last_success_at = to_timestamp(s.last_success_ms / 1000),
+        last_failure_at = to_timestamp(s.last_failure_ms / 1000)
+      from json_to_recordset($1) as s(
+        key bigint, release boolean, down boolean, pace json,
+        not_before_ms float8, probe_ms float8, last_success_ms float8, last_failure_ms float8)
+      where l.subscription_key = s.key and l.owner = $2
+      returning s.key, s.down, (select down from lanes before where before.subscription_key = s.key) as was_down
+    )
+    insert into alerts (subscription_key, type)
+    select key, case when down then 'subscription.down' else 'subscription.recovered' end from saved where down <> was_down`,
+};

@@ -1,0 +1,84 @@
+import type { Caller } from '@hookwright/access';
+import { audit } from '@hookwright/audit';
+import {
+  conflict,
+  deliveryIdOf,
+  forbidden,
+  type DeliveryKey,
+  type EventKey,
+  type SubscriptionKey,
+} from '@hookwright/common';
+import { Attempt, Database, Delivery } from '@hookwright/database';
+import { generateEventId, messageOf } from '@hookwright/events';
+import { ChallengeLimit, Endpoint, requireActive, Sender, SubscriptionStore } from '@hookwright/subscriptions';
+import { Injectable } from '@nestjs/common';
+
+const TEST_TYPE = 'webhook.test';
+const TEST_DATA = '{"message":"This is a test event."}';
+
+const STORE_EVENT = `
+  insert into events (key, tenant_key, test, event_id, event_type, occurred_at, data)
+  values (new_key(), $1, true, $2, $3, $4, $5) returning key`;
+
+/** Sends a made-up event at once, outside the lane, and logs it like any other. It is never retried. */
+@Injectable()
+export class TestEvents {
+  constructor(
+    private readonly database: Database,
+    private readonly store: SubscriptionStore,
+    private readonly limit: ChallengeLimit,
+    private readonly sender: Sender,
+  ) {}
+
+  async send(caller: Caller, key: SubscriptionKey, event_type = TEST_TYPE): Promise<DeliveryKey> {
+    const subscription = await this.store.find(caller.scope, key);
+    const { row } = subscription;
+    if (event_type !== TEST_TYPE && caller.role === 'support') {
+      throw forbidden('A receiver may act on a real event type, so only the subscriber or an admin may name one.');
+    }
+    requireActive(row);
+    if (row.transport === 'pull') throw conflict('not_testable', 'A pull subscription has no URL to send a test to.');
+    await this.limit.require(row.tenant_key);
+
+    const data = Buffer.from(TEST_DATA);
+    const event = {
+      event_id: generateEventId(),
+      event_type,
+      occurred_at: new Date().toISOString(),
+      tenant_id: row.tenant.id,
+      test: true,
+      data,
+    };
+    const bare = row.payload_format === 'data';
+    const { record } = await this.sender.send(new Endpoint(subscription), messageOf(event, { version: null, bare }), 1);
+
+    return this.database.transaction(async (sql) => {
+      const [stored] = await sql.query<{ key: EventKey }>(STORE_EVENT, [
+        row.tenant_key,
+        event.event_id,
+        event_type,
+        event.occurred_at,
+        data,
+      ]);
+      const delivery = { event_key: stored!.key, subscription_key: key };
+      const end = record.error_code
+        ? ({ status: 'cancelled', reason: 'test_failed' } as const)
+        : ({ status: 'succeeded' } as const);
+      await sql.manager.insert(Delivery, { ...delivery, ...end, attempt_count: 1, size: data.length, bare });
+      await sql.manager.insert(Attempt, {
+        ...delivery,
+        ...record,
+        number: 1,
+        trigger: 'test',
+        started_at: new Date(record.started_ms),
+      });
+      await audit(sql, caller, {
+        action: 'subscription.tested',
+        target: deliveryIdOf(delivery),
+        tenantKey: row.tenant_key,
+        details: { event_type },
+      });
+      return delivery;
+    });
+  }
+}
