@@ -1,0 +1,32 @@
+import { AccessModule } from '@hookwright/access';
+import { DatabaseModule } from '@hookwright/database';
+import { DeliveryModule } from '@hookwright/delivery';
+import { EventsModule } from '@hookwright/events';
+import { QueueModule } from '@hookwright/queue';
+import { SubscriptionsModule } from '@hookwright/subscriptions';
+import { Module } from '@nestjs/common';
+import { AlertPublisher } from './alert-publisher.js';
+import { DeadLetters } from './log/dead-letters.js';
+import { DeliveryLog } from './log/delivery-log.js';
+import { EventLog } from './log/event-log.js';
+import { Resends } from './log/resends.js';
+import { ReplayFeeder } from './replay/replay-feeder.js';
+import { Replays } from './replay/replays.js';
+import { Erasure } from './retention/erasure.js';
+import { Housekeeping } from './retention/housekeeping.js';
+import { Retention } from './retention/retention.js';
+import { Metrics } from './stats/metrics.js';
+import { Stats } from './stats/stats.js';
+import { TallyRollUp } from './stats/tally-roll-up.js';
+
+const SERVICES = [
+  ...[EventLog, DeliveryLog, DeadLetters, Resends, Replays, ReplayFeeder],
+  ...[Retention, Housekeeping, Erasure, Stats, TallyRollUp, Metrics, AlertPublisher],
+];
+
+@Module({
+  imports: [AccessModule, DatabaseModule, DeliveryModule, EventsModule, QueueModule, SubscriptionsModule],
+  providers: SERVICES,
+  exports: SERVICES,
+})
+export class HistoryModule {}

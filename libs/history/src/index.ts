@@ -1,0 +1,17 @@
+export { AlertPublisher } from './alert-publisher.js';
+export { HistoryModule } from './history.module.js';
+export { DeadLetters } from './log/dead-letters.js';
+export { DeliveryLog } from './log/delivery-log.js';
+export { EventLog } from './log/event-log.js';
+export * from './log/log.view.js';
+export { Resends } from './log/resends.js';
+export { ReplayFeeder } from './replay/replay-feeder.js';
+export * from './replay/replay.view.js';
+export { Replays, type ReplayInput } from './replay/replays.js';
+export { Erasure } from './retention/erasure.js';
+export { Housekeeping } from './retention/housekeeping.js';
+export { Retention } from './retention/retention.js';
+export { Metrics } from './stats/metrics.js';
+export { Stats } from './stats/stats.js';
+export * from './stats/stats.view.js';
+export { TallyRollUp } from './stats/tally-roll-up.js';

@@ -1,0 +1,110 @@
+import type { Caller } from '@hookwright/access';
+import { audit } from '@hookwright/audit';
+import { deliveryIdOf, idOf, notFound, timeOfKey, type DeliveryKey, type Key } from '@hookwright/common';
+import {
+  Database,
+  DeadLetter,
+  Delivery,
+  entityPage,
+  EventRow,
+  whereEqual,
+  type DeadReason,
+  type PageQuery,
+  type Scope,
+  type Sql,
+} from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { filterDeliveries, type DeliveryFilters } from './delivery-log.js';
+import { describeDeliveries } from './describe-deliveries.js';
+import type { DeadLetterPage, DeadLetterView } from './log.view.js';
+
+export const deliveryOf = ({ event_key, subscription_key }: DeadLetter): DeliveryKey => ({
+  event_key,
+  subscription_key,
+});
+
+@Injectable()
+export class DeadLetters {
+  constructor(private readonly database: Database) {}
+
+  async list(scope: Scope, query: PageQuery & DeliveryFilters & { reason?: DeadReason }): Promise<DeadLetterPage> {
+    const letters = scope
+      .select(this.database, DeadLetter, 'letter')
+      .innerJoin(EventRow, 'event', 'event.key = letter.event_key');
+    filterDeliveries(whereEqual(letters, { 'letter.reason': query.reason }), 'letter', query);
+    const page = await entityPage(letters, query, (letter) => letter);
+    return { ...page, items: await this.showAll(page.items) };
+  }
+
+  async get(scope: Scope, key: Key<'dead letter'>): Promise<DeadLetterView> {
+    const [letter] = await this.showAll([await this.find(scope, key, this.database)]);
+    if (!letter) throw notFound('dead letter');
+    return letter;
+  }
+
+  async find(scope: Scope, key: Key<'dead letter'>, sql: Sql): Promise<DeadLetter> {
+    const letter = await scope.select(sql, DeadLetter, 'letter').where({ key }).getOne();
+    if (!letter) throw notFound('dead letter');
+    return letter;
+  }
+
+  /** The delivery stays in the log as cancelled, so that nothing vanishes and no replay of what was missed sends it. */
+  discard(caller: Caller, key: Key<'dead letter'>): Promise<void> {
+    return this.database.transaction(async (sql) => {
+      const letter = await this.find(caller.scope, key, sql);
+      const delivery = deliveryOf(letter);
+      const { affected } = await sql.manager.update(
+        Delivery,
+        { ...delivery, status: 'dead' },
+        { status: 'cancelled', reason: 'discarded' },
+      );
+      if (!affected) throw notFound('dead letter');
+      await sql.manager.delete(DeadLetter, delivery);
+      await audit(sql, caller, {
+        action: 'dead_letter.discarded',
+        target: deliveryIdOf(delivery),
+        tenantKey: letter.tenant_key,
+      });
+    });
+  }
+
+  private async showAll(letters: DeadLetter[]): Promise<DeadLetterView[]> {
+    const deliveries = new Map(
+      (await describeDeliveries(this.database, letters)).map((delivery) => [delivery.id, delivery]),
+    );
+    return letters.flatMap((letter) => {
+      const delivery = deliveries.get(deliveryIdOf(letter));
+      if (!delivery) return [];
+      const {
+        event_id,
+        event_type,
+        tenant_id,
+        subscription_id,
+        url,
+        summary,
+        attempt_count,
+        last_status_code,
+        last_error,
+      } = delivery;
+      return {
+        ...{
+          id: idOf('dead letter', letter.key),
+          delivery_id: delivery.id,
+          event_id,
+          event_type,
+          tenant_id,
+          subscription_id,
+          url,
+        },
+        ...{
+          reason: letter.reason,
+          summary,
+          attempt_count,
+          last_status_code,
+          last_error,
+          created_at: timeOfKey(letter.key),
+        },
+      };
+    });
+  }
+}

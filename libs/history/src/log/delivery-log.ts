@@ -1,0 +1,125 @@
+import { dateOf, keyOf, notFound, SECOND, type DeliveryKey } from '@hookwright/common';
+import {
+  Attempt,
+  Database,
+  Delivery,
+  EventRow,
+  onePage,
+  pageOf,
+  Pending,
+  whereEqual,
+  type DeliveryStatus,
+  type PageQuery,
+  type Scope,
+  type Sql,
+} from '@hookwright/database';
+import { Messages } from '@hookwright/events';
+import { commonHeaders, parseHeaderLines, versionOfType } from '@hookwright/subscriptions';
+import { Injectable } from '@nestjs/common';
+import type { SelectQueryBuilder } from 'typeorm';
+import { describeDeliveries } from './describe-deliveries.js';
+import type { AttemptPage, AttemptView, DeliveryPage, DeliveryView } from './log.view.js';
+
+export interface DeliveryFilters {
+  subscription_id?: string;
+  event_id?: string;
+  event_type?: string;
+}
+
+/** Narrows a query that has an `event`, and deliveries or their like under `alias`. */
+export function filterDeliveries<Row extends object>(
+  query: SelectQueryBuilder<Row>,
+  alias: string,
+  filters: DeliveryFilters,
+): void {
+  const { subscription_id, event_id, event_type } = filters;
+  whereEqual(query, {
+    [`${alias}.subscription_key`]: subscription_id && keyOf('subscription', subscription_id),
+    'event.event_id': event_id,
+  });
+  const versioned = event_type && versionOfType(event_type);
+  if (!versioned) return void whereEqual(query, { 'event.event_type': event_type });
+  query.andWhere(
+    `(event.event_type = :event_type or event.event_type = :base and :version = (
+      select version from deliveries where event_key = event.key and subscription_key = ${alias}.subscription_key))`,
+    { event_type, ...versioned },
+  );
+}
+
+function showAttempt(attempt: Attempt, { id, event_id, event_type }: DeliveryView): AttemptView {
+  const { number, trigger, started_at, duration_ms, url, address, status_code, response_body } = attempt;
+  const timestamp = String(Math.floor(started_at.getTime() / SECOND));
+  return {
+    ...{ delivery_id: id, number, trigger, started_at, duration_ms, url, address },
+    request_headers: parseHeaderLines(attempt.request_headers, commonHeaders(event_id, event_type, timestamp, number)),
+    status_code,
+    response_headers: attempt.response_headers === null ? null : parseHeaderLines(attempt.response_headers),
+    response_body,
+    error: attempt.error_code ? { code: attempt.error_code, message: attempt.error_message! } : null,
+  };
+}
+
+@Injectable()
+export class DeliveryLog {
+  constructor(
+    private readonly database: Database,
+    private readonly messages: Messages,
+  ) {}
+
+  async list(scope: Scope, query: PageQuery & DeliveryFilters & { status?: DeliveryStatus }): Promise<DeliveryPage> {
+    // Each status is read from where it is rare: `pending` from its own table, the bad ends from a partial index.
+    const deliveries =
+      query.status === 'pending'
+        ? this.select(scope, this.database, Pending).andWhere('delivery.ticket = 0')
+        : whereEqual(this.select(scope, this.database, Delivery), { 'delivery.status': query.status });
+    filterDeliveries(deliveries, 'delivery', query);
+    const columns: [string, string] = ['delivery.event_key', 'delivery.subscription_key'];
+    const rows = await onePage(deliveries, columns, query, 'event.key').getRawMany<DeliveryKey>();
+    const page = pageOf(
+      rows,
+      query,
+      (key) => [key.event_key, key.subscription_key],
+      (key) => key,
+    );
+    return { ...page, items: await describeDeliveries(this.database, page.items) };
+  }
+
+  async get(scope: Scope, key: DeliveryKey, sql: Sql = this.database): Promise<DeliveryView> {
+    const found = await this.select(scope, sql, Delivery)
+      .andWhere('delivery.event_key = :event_key and delivery.subscription_key = :subscription_key', key)
+      .getRawMany<DeliveryKey>();
+    const [delivery] = await describeDeliveries(sql, found);
+    if (!delivery) throw notFound('delivery');
+    return delivery;
+  }
+
+  async attempts(scope: Scope, key: DeliveryKey, { since, until, ...page }: PageQuery): Promise<AttemptPage> {
+    const delivery = await this.get(scope, key);
+    const attempts = this.database.manager.createQueryBuilder(Attempt, 'attempt').where(key);
+    if (since) attempts.andWhere('attempt.started_at >= :from', { from: dateOf(since) });
+    if (until) attempts.andWhere('attempt.started_at < :to', { to: dateOf(until) });
+    const rows = await onePage(attempts, ['attempt.number'], page).getMany();
+    return pageOf(
+      rows,
+      page,
+      ({ number }) => [String(number)],
+      (attempt) => showAttempt(attempt, delivery),
+    );
+  }
+
+  /** The exact bytes that every try of this delivery carries. */
+  async body(scope: Scope, key: DeliveryKey): Promise<Buffer> {
+    await this.get(scope, key);
+    const shape = await this.database.manager.findOneBy(Delivery, key);
+    const message = shape && (await this.messages.load(shape));
+    if (!message) throw notFound('delivery');
+    return message.body;
+  }
+
+  private select(scope: Scope, sql: Sql, table: typeof Delivery | typeof Pending): SelectQueryBuilder<EventRow> {
+    return scope
+      .select(sql, EventRow, 'event')
+      .innerJoin(table, 'delivery', 'delivery.event_key = event.key')
+      .select(['delivery.event_key as event_key', 'delivery.subscription_key as subscription_key']);
+  }
+}

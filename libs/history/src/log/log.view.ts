@@ -1,0 +1,104 @@
+import type { CancelReason, DeadReason, DeliveryStatus, SkipReason, Trigger } from '@hookwright/database';
+import type { ErrorView } from '@hookwright/subscriptions';
+
+export type WaitingFor = 'first_try' | 'retry' | 'verification' | 'resume' | 'receiver' | 'earlier_event' | 'pull';
+
+export class DeliveryView {
+  id!: string;
+  event_id!: string;
+  event_type!: string;
+  tenant_id!: string;
+  subscription_id!: string;
+  /** The subscription's URL now. Each attempt has the one that it used. */
+  url!: string | null;
+  status!: DeliveryStatus;
+  /** Why it is dead, skipped or cancelled. */
+  reason!: DeadReason | SkipReason | CancelReason | null;
+  /** What a pending delivery waits for. */
+  waiting_for!: WaitingFor | null;
+  /** What happened and what comes next, in a sentence. */
+  summary!: string;
+  attempt_count!: number;
+  /** Null if no try is planned, or if it waits for something that has no time. */
+  next_attempt_at!: Date | null;
+  last_attempt_at!: Date | null;
+  last_status_code!: number | null;
+  last_error!: ErrorView | null;
+  /** When its event was accepted. */
+  created_at!: Date;
+}
+
+export class DeliveryPage {
+  items!: DeliveryView[];
+  next_cursor!: string | null;
+}
+
+export class AttemptView {
+  delivery_id!: string;
+  number!: number;
+  /** `probe`: a retry that came before its time, because the receiver might be back. It uses up none of the schedule. */
+  trigger!: Trigger;
+  started_at!: Date;
+  duration_ms!: number;
+  /** Null for a pull. */
+  url!: string | null;
+  /** The IP address that was connected to. */
+  address!: string | null;
+  /** Names in lower case; credentials masked. */
+  request_headers!: Record<string, string>;
+  status_code!: number | null;
+  response_headers!: Record<string, string> | null;
+  /** The first 4 KiB, read as UTF-8. */
+  response_body!: string | null;
+  /** Null if it succeeded. */
+  error!: ErrorView | null;
+}
+
+export class AttemptPage {
+  items!: AttemptView[];
+  next_cursor!: string | null;
+}
+
+export class EventView {
+  event_id!: string;
+  event_type!: string;
+  tenant_id!: string;
+  occurred_at!: string;
+  ordering_key!: string | null;
+  callback_url!: string | null;
+  test!: boolean;
+  /** When it was accepted. */
+  created_at!: Date;
+}
+
+export class EventPage {
+  items!: EventView[];
+  next_cursor!: string | null;
+}
+
+export class EventWithDeliveriesView extends EventView {
+  deliveries!: DeliveryView[];
+}
+
+export class DeadLetterView {
+  id!: string;
+  delivery_id!: string;
+  event_id!: string;
+  event_type!: string;
+  tenant_id!: string;
+  subscription_id!: string;
+  url!: string | null;
+  reason!: DeadReason;
+  summary!: string;
+  attempt_count!: number;
+  last_status_code!: number | null;
+  /** Null if it was never tried. */
+  last_error!: ErrorView | null;
+  /** When it became a dead letter. */
+  created_at!: Date;
+}
+
+export class DeadLetterPage {
+  items!: DeadLetterView[];
+  next_cursor!: string | null;
+}

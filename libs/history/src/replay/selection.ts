@@ -1,0 +1,17 @@
+import type { DeliveryStatus, Replay } from '@hookwright/database';
+
+export const STATUSES: Record<Replay['selection'], DeliveryStatus[]> = {
+  dead: ['dead'],
+  missed: ['dead', 'skipped'],
+  all: ['dead', 'skipped', 'succeeded', 'cancelled'],
+};
+
+/** Given `deliveries d` and `events e`, and the replay's event type as a parameter: whether a replay may take it. */
+export const replayable = (eventType: string): string => `
+  not e.test and d.reason is distinct from 'version_missing'
+  and (${eventType}::text is null or ${eventType} in (e.event_type, e.event_type || '.v' || d.version))`;
+
+/** Given `events e` and `subscriptions s`: whether a backfill should consider the event. */
+export const unsent = (eventType: string): string => `
+  not e.test and e.callback_url is null and (${eventType}::text is null or e.event_type = ${eventType})
+  and not exists (select from deliveries d where d.event_key = e.key and d.subscription_key = s.key)`;

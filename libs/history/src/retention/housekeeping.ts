@@ -1,0 +1,57 @@
+import { DAY, HOUR, keyAt, SECOND } from '@hookwright/common';
+import { Settings } from '@hookwright/config';
+import { Database } from '@hookwright/database';
+import { Injectable } from '@nestjs/common';
+import { FINE_STATS } from '../stats/grains.js';
+
+const CHUNK = 2000;
+/** Audits ask about the last year. */
+const AUDIT_RETENTION_MS = 400 * DAY;
+
+/** A worker's fetches wade through dead rows, and autovacuum comes only once a minute. */
+const NEEDS_VACUUM = `
+  select relname from pg_stat_user_tables where relid in ('pending'::regclass, 'tallies'::regclass)
+  and n_dead_tup > greatest(20000, n_live_tup / 4)`;
+
+/** Keeps the small tables from growing for ever. */
+@Injectable()
+export class Housekeeping {
+  constructor(
+    private readonly database: Database,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Gives whether there is more to delete. */
+  async prune(): Promise<boolean> {
+    const { retentionMs, deadLetterRetentionMs } = this.settings;
+    const ago = (ms: number): Date => new Date(Math.max(0, Date.now() - ms));
+    const longest = Math.max(retentionMs, deadLetterRetentionMs, DAY);
+    const expired: [table: string, condition: string, value: unknown][] = [
+      ['verifications', 'key < $1', keyAt(ago(Math.max(retentionMs, HOUR)))],
+      ['audit_log', 'key < $1', keyAt(ago(Math.max(longest, AUDIT_RETENTION_MS)))],
+      ['replays', `key < $1 and status <> 'running'`, keyAt(ago(longest))],
+      ['stats', `seconds = ${FINE_STATS.seconds} and at < $1`, ago(FINE_STATS.keptMs + HOUR)],
+      ['stats', `seconds = ${HOUR / SECOND} and at < $1`, ago(longest)],
+      ['api_keys', 'expires_at < $1', ago(DAY)],
+      [
+        'subscriptions',
+        `status = 'deleted' and updated_at < $1 and not exists (select from deliveries where subscription_key = key)`,
+        ago(longest),
+      ],
+    ];
+    let more = false;
+    for (const [table, condition, value] of expired) {
+      const chunk = `array(select ctid from ${table} where ${condition} limit ${CHUNK})`;
+      more =
+        (await this.database.query(`delete from ${table} where ctid = any(${chunk}) returning 1`, [value])).length ===
+          CHUNK || more;
+    }
+    return more;
+  }
+
+  async vacuum(): Promise<void> {
+    for (const { relname } of await this.database.query<{ relname: string }>(NEEDS_VACUUM)) {
+      await this.database.queryPatiently(`vacuum (skip_locked) ${relname}`);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+import { Logger } from '@hookwright/common';
+import { Database } from '@hookwright/database';
+import { WakeUps } from '@hookwright/queue';
+import { Injectable } from '@nestjs/common';
+import { collectDefaultMetrics, Gauge, register, Registry } from 'prom-client';
+
+/** Figures of the whole installation: every process reports the same ones. Each is its help text and its query. */
+const LEDGER_GAUGES = {
+  deliveries_pending: ['Deliveries that have not ended.', 'select count(*) from pending'],
+  deliveries_waiting_for_retry: [
+    'Deliveries that failed and will be tried again.',
+    'select count(*) from pending where tries > 0',
+  ],
+  dead_letters: ['Rows in the dead-letter table.', 'select count(*) from dead_letters'],
+  oldest_due_delivery_age_seconds: [
+    'How long the most overdue delivery has waited, leaving out subscriptions that are paused, held or down.',
+    `select coalesce(extract(epoch from now() - min(head.due_at)), 0)
+     from (select distinct subscription_key, background from pending where due_at <= now()) p
+     join subscriptions s on s.key = p.subscription_key join lanes l using (subscription_key),
+     lateral (
+       select greatest(min(due_at), s.updated_at) as due_at from pending
+       where subscription_key = p.subscription_key and background = p.background) head
+     where s.status = 'active' and not s.paused and s.transport = 'push' and not l.down and l.not_before <= now()`,
+  ],
+  subscriptions_down: [
+    'Active subscriptions whose receiver is down.',
+    `select count(*) from lanes l join subscriptions s on s.key = l.subscription_key where l.down and s.status = 'active'`,
+  ],
+  workers: ['Workers with a live lease.', `select count(*) from workers where seen_at > now() - interval '6 seconds'`],
+} satisfies Record<string, [string, string]>;
+
+const READ_GAUGES = `select ${Object.entries(LEDGER_GAUGES)
+  .map(([name, [, query]]) => `(${query})::float8 as ${name}`)
+  .join()}`;
+
+/** The Prometheus exposition: this process's counters, and the ledger's gauges as of the scrape. */
+@Injectable()
+export class Metrics {
+  readonly contentType = register.contentType;
+
+  constructor(
+    private readonly database: Database,
+    private readonly wakeUps: WakeUps,
+    private readonly logger: Logger,
+  ) {
+    // The event-loop probe wakes an idle process this often.
+    collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
+  }
+
+  async text(): Promise<string> {
+    const ledger = await this.database.queryOne<Record<string, number>>(READ_GAUGES).catch((err: unknown) => {
+      this.logger.debug({ err }, "the ledger's gauges are left out of a scrape");
+    });
+    const scrape = new Registry();
+    const gauge = (name: string, help: string, value: number): void =>
+      new Gauge({ name: `hookwright_${name}`, help, registers: [scrape] }).set(value);
+    gauge('database_up', 'Whether PostgreSQL answered this scrape.', Number(Boolean(ledger)));
+    gauge(
+      'queue_up',
+      'Whether this process reaches the queue. Without it, deliveries start up to a second later.',
+      Number(this.wakeUps.state.up),
+    );
+    for (const [name, [help]] of ledger ? Object.entries(LEDGER_GAUGES) : []) gauge(name, help, ledger![name]!);
+    return Registry.merge([register, scrape]).metrics();
+  }
+}

@@ -1,0 +1,97 @@
+import { dateOf, DAY, HOUR, invalid, keyOf, MINUTE, notFound, SECOND, type SubscriptionKey } from '@hookwright/common';
+import { Database, Subscription, whereEqual, type Scope } from '@hookwright/database';
+import { LATENCY_BUCKET_RATIO } from '@hookwright/delivery';
+import { Injectable } from '@nestjs/common';
+import { ALL_SUBSCRIPTIONS, COARSE_STATS, FINE_STATS } from './grains.js';
+import type { CountsView, StatsView } from './stats.view.js';
+
+interface Row {
+  point: number;
+  latency_bucket: number;
+  delivered: number;
+  failed: number;
+  retried: number;
+  dead: number;
+}
+
+const MOST_POINTS = 100;
+const INTERVALS_MS = [MINUTE, 5 * MINUTE, HOUR, 3 * HOUR, 12 * HOUR, DAY];
+
+const COLUMNS = 'at, latency_bucket, delivered, failed, retried, dead';
+const COUNTS = `
+  select floor(extract(epoch from at - $3) / $5)::int as point, latency_bucket,
+    sum(delivered)::float8 as delivered, sum(failed)::float8 as failed, sum(retried)::float8 as retried, sum(dead)::float8 as dead
+  from (
+    select ${COLUMNS} from stats where subscription_key = any(coalesce($1::bigint[], '{${ALL_SUBSCRIPTIONS}}')) and seconds = $2
+    union all
+    select ${COLUMNS} from tallies where $1 is null or subscription_key = any($1)
+  ) counts where at >= $3 and at < $4 group by 1, 2 order by 2`;
+
+const WAITING = `
+  select count(*)::int from pending where background and tries > 0 and ($1::bigint[] is null or subscription_key = any($1))`;
+
+/** `rows` are in the order of their latency buckets. */
+function countsOf(rows: Row[]): CountsView {
+  const sum = (column: keyof Row): number => rows.reduce((total, row) => total + row[column], 0);
+  const tries = sum('delivered') + sum('failed');
+  const percentile = (share: number): number | null => {
+    let seen = 0;
+    const row = tries ? rows.find(({ delivered, failed }) => (seen += delivered + failed) >= tries * share) : undefined;
+    return row ? Math.max(0, Math.round(LATENCY_BUCKET_RATIO ** (row.latency_bucket - 0.5) - 1)) : null;
+  };
+  return {
+    ...{ delivered: sum('delivered'), failed: sum('failed'), waiting_for_retry: sum('retried'), dead: sum('dead') },
+    latency_ms: { p50: percentile(0.5), p95: percentile(0.95), p99: percentile(0.99) },
+  };
+}
+
+function rangeOf(query: { since?: string; until?: string }): {
+  from: number;
+  to: number;
+  grain: number;
+  interval: number;
+} {
+  const given = query.since ? dateOf(query.since).getTime() : undefined;
+  const until = query.until ? dateOf(query.until).getTime() : Math.max(Date.now() + 1, given ?? 0);
+  const since = given ?? until - DAY;
+  if (until < since) throw invalid('until', 'must not be before since');
+  const shortest = Math.max((until - since) / MOST_POINTS, since < Date.now() - FINE_STATS.keptMs ? HOUR : 0);
+  const interval = INTERVALS_MS.find((ms) => ms >= shortest) ?? Math.ceil(shortest / DAY) * DAY;
+  const grain = (interval < HOUR ? FINE_STATS : COARSE_STATS).seconds * SECOND;
+  return { from: Math.floor(since / grain) * grain, to: Math.ceil(until / grain) * grain, grain, interval };
+}
+
+/** Reads sums, so its cost depends on the range and not on how many deliveries there were. */
+@Injectable()
+export class Stats {
+  constructor(private readonly database: Database) {}
+
+  async of(scope: Scope, query: { subscription_id?: string; since?: string; until?: string }): Promise<StatsView> {
+    const { from, to, grain, interval } = rangeOf(query);
+    const keys = await this.subscriptionsOf(scope, query.subscription_id);
+    const [rows, waiting] = await Promise.all([
+      this.database.query<Row>(COUNTS, [keys, grain / SECOND, new Date(from), new Date(to), interval / SECOND]),
+      this.database.queryOne<{ count: number }>(WAITING, [keys]),
+    ]);
+    const points = Array.from({ length: Math.ceil((to - from) / interval) }, (): Row[] => []);
+    for (const row of rows) points[row.point]!.push(row);
+    return {
+      since: new Date(from),
+      until: new Date(to),
+      interval_seconds: interval / SECOND,
+      totals: { ...countsOf(rows), waiting_for_retry: waiting.count },
+      series: points.map((point, index) => ({ time: new Date(from + index * interval), ...countsOf(point) })),
+    };
+  }
+
+  /** Null for all of them. Deleted subscriptions count: their deliveries happened. */
+  private async subscriptionsOf(scope: Scope, id: string | undefined): Promise<SubscriptionKey[] | null> {
+    if (!scope.tenantKey && !id) return null;
+    const subscriptions = scope.select(this.database, Subscription, 'subscription').select('subscription.key', 'key');
+    const rows = await whereEqual(subscriptions, { 'subscription.key': id && keyOf('subscription', id) }).getRawMany<{
+      key: SubscriptionKey;
+    }>();
+    if (id && !rows.length) throw notFound('subscription');
+    return rows.map(({ key }) => key);
+  }
+}
