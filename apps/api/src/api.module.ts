@@ -1,0 +1,45 @@
+import { AccessModule } from '@hookwright/access';
+import { AuditModule } from '@hookwright/audit';
+import { DatabaseModule } from '@hookwright/database';
+import { DeliveryModule } from '@hookwright/delivery';
+import { EventsModule } from '@hookwright/events';
+import { HistoryModule } from '@hookwright/history';
+import { QueueModule } from '@hookwright/queue';
+import { SubscriptionsModule } from '@hookwright/subscriptions';
+import { Module } from '@nestjs/common';
+import { ApiKeysController } from './access/api-keys.controller.js';
+import { AuditController } from './access/audit.controller.js';
+import { TenantsController } from './access/tenants.controller.js';
+import { EventsController } from './events/events.controller.js';
+import { HealthController } from './health/health.controller.js';
+import { Admission } from './http/admission.js';
+import { Gate } from './http/gate.js';
+import { DeadLettersController } from './log/dead-letters.controller.js';
+import { DeliveriesController } from './log/deliveries.controller.js';
+import { ReplaysController } from './log/replays.controller.js';
+import { StatsController } from './log/stats.controller.js';
+import { SubscriptionActionsController } from './subscriptions/subscription-actions.controller.js';
+import { SubscriptionsController } from './subscriptions/subscriptions.controller.js';
+
+/** What every role serves. */
+@Module({
+  imports: [AccessModule, DatabaseModule, HistoryModule, QueueModule],
+  controllers: [HealthController],
+  providers: [Admission, Gate],
+})
+export class HealthModule {}
+
+@Module({
+  imports: [AccessModule, AuditModule, DeliveryModule, EventsModule, HistoryModule, SubscriptionsModule],
+  controllers: [
+    ...[
+      EventsController,
+      SubscriptionsController,
+      SubscriptionActionsController,
+      DeliveriesController,
+      DeadLettersController,
+    ],
+    ...[ReplaysController, StatsController, ApiKeysController, TenantsController, AuditController],
+  ],
+})
+export class ApiModule {}

@@ -1,0 +1,82 @@
+import { Caller, Tenants } from '@hookwright/access';
+import { invalid, parseJsonObject, type JsonObject } from '@hookwright/common';
+import { BatchReceiptView, MOST_BATCH_BYTES, Publisher, readBatch, readEvent, ReceiptView } from '@hookwright/events';
+import { Erasure, EventLog, EventPage } from '@hookwright/history';
+import { Controller, Delete, Get, HttpCode, Param, Post, Query, Req, StreamableFile } from '@nestjs/common';
+import { ApiBody, ApiHeader, ApiOkResponse, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { ADMINS, API, By, PUBLISHERS, READERS, Route } from '../http/route.js';
+import { rawJson } from '../http/raw-json.js';
+import { TenantQueryDto } from '../input/query.dto.js';
+import { EventDto, EventQueryDto, PublishBatchDto, PublishEventDto } from './events.dto.js';
+
+const IDEMPOTENCY_KEY = {
+  name: 'Idempotency-Key',
+  required: false,
+  description: 'Makes a retry safe: an event with no `event_id` gets one derived from this.',
+};
+
+const bodyOf = ({ body }: FastifyRequest): JsonObject =>
+  parseJsonObject((body as Buffer | undefined) ?? Buffer.alloc(0));
+
+function idempotencyKeyOf({ headers }: FastifyRequest): string | undefined {
+  const key = headers['idempotency-key'] as string | undefined;
+  if (key === '' || (key && key.length > 255)) throw invalid('Idempotency-Key', 'must have 1 to 255 characters');
+  return key;
+}
+
+@ApiTags('Events')
+@Controller(`${API}/events`)
+export class EventsController {
+  constructor(
+    private readonly publisher: Publisher,
+    private readonly log: EventLog,
+    private readonly erasure: Erasure,
+    private readonly tenants: Tenants,
+  ) {}
+
+  @Post()
+  @HttpCode(202)
+  @Route('Publish an event', PUBLISHERS)
+  @ApiBody({ type: PublishEventDto })
+  @ApiHeader(IDEMPOTENCY_KEY)
+  async publishEvent(@Req() request: FastifyRequest): Promise<ReceiptView> {
+    const event = readEvent(bodyOf(request), request.caller!, idempotencyKeyOf(request));
+    return (await this.publisher.publish([event]))[0]!;
+  }
+
+  @Post('batch')
+  @HttpCode(202)
+  @Route('Publish up to 1,000 events, all or none', PUBLISHERS, { bodyLimit: MOST_BATCH_BYTES })
+  @ApiBody({ type: PublishBatchDto })
+  @ApiHeader(IDEMPOTENCY_KEY)
+  async publishBatch(@Req() request: FastifyRequest): Promise<BatchReceiptView> {
+    return {
+      results: await this.publisher.publish(readBatch(bodyOf(request), request.caller!, idempotencyKeyOf(request))),
+    };
+  }
+
+  @Get()
+  @Route('List events', READERS)
+  async listEvents(@By() caller: Caller, @Query() query: EventQueryDto): Promise<EventPage> {
+    return this.log.list(await this.tenants.scopeFor(caller, query.tenant_id), query);
+  }
+
+  @Get(':event_id')
+  @Route('Get an event with its payload and deliveries', READERS)
+  @ApiOkResponse({ type: EventDto })
+  async getEvent(
+    @By() caller: Caller,
+    @Param('event_id') id: string,
+    @Query() query: TenantQueryDto,
+  ): Promise<StreamableFile> {
+    return rawJson(await this.log.json(await this.tenants.scopeFor(caller, query.tenant_id), id));
+  }
+
+  @Delete(':event_id')
+  @HttpCode(204)
+  @Route('Erase an event with its deliveries and attempts', ADMINS)
+  async eraseEvent(@By() caller: Caller, @Param('event_id') id: string, @Query() query: TenantQueryDto): Promise<void> {
+    await this.erasure.eraseEvent(caller, await this.tenants.scopeFor(caller, query.tenant_id), id);
+  }
+}

@@ -1,0 +1,67 @@
+import { Problem, SECOND, type Logger } from '@hookwright/common';
+import { isUnavailable } from '@hookwright/database';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { STATUS_CODES } from 'node:http';
+
+const MIB = 1024 * 1024;
+/** A refused body up to this size is read and dropped: closing on a client that is still sending hides the answer. */
+const MOST_DISCARDED_BYTES = 64 * MIB;
+
+export const problemBody = ({ status, code, message, extras: { retryAfterSeconds, ...extras } }: Problem): string =>
+  JSON.stringify({
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail: message || undefined,
+    ...extras,
+  });
+
+/** The refusals of Nest and Fastify themselves. */
+function frameworkProblem(error: unknown, reply: FastifyReply): Problem | undefined {
+  const status =
+    error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number } | null)?.statusCode;
+  if (!status || status >= 500) return undefined;
+  if (status === 404 || status === 414)
+    return new Problem(404, 'not_found', 'There is no such route. /docs lists them.');
+  if (status !== 413) return new Problem(400, 'malformed', (error as Error).message);
+  const limit = reply.request.routeOptions.bodyLimit;
+  return new Problem(413, 'too_large', `The body is larger than the limit of ${limit / MIB} MiB (${limit} bytes).`);
+}
+
+/** Answers every failure as application/problem+json. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  private outageLoggedAt = 0;
+
+  constructor(private readonly logger: Logger) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    this.answer(error, host.switchToHttp().getResponse());
+  }
+
+  answer(error: unknown, reply: FastifyReply): void {
+    const problem =
+      error instanceof Problem ? error : (frameworkProblem(error, reply) ?? this.serverProblem(error, reply));
+    const { status, extras } = problem;
+    if (status === 429 || status === 503) reply.header('retry-after', extras.retryAfterSeconds ?? 1);
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    if (Number(reply.request.headers['content-length']) <= MOST_DISCARDED_BYTES) reply.removeHeader('connection');
+    void reply.code(status).type('application/problem+json').send(problemBody(problem));
+  }
+
+  private serverProblem(err: unknown, { request }: FastifyReply): Problem {
+    if (!isUnavailable(err)) {
+      this.logger.error({ err, method: request.method, route: request.routeOptions.url }, 'a request failed');
+      return new Problem(500, 'internal', 'Something went wrong on the server. Its log has the cause.');
+    }
+    if (Date.now() - this.outageLoggedAt > 10 * SECOND) {
+      this.outageLoggedAt = Date.now();
+      this.logger.warn({ err }, 'requests are refused, because the database does not answer');
+    }
+    const advice =
+      'The request may or may not have taken effect. Publish again with the same event_id or Idempotency-Key.';
+    return new Problem(503, 'database_unavailable', `The database did not answer. ${advice}`);
+  }
+}

@@ -1,0 +1,3 @@
+export { ApiModule, HealthModule } from './api.module.js';
+export { createHttpApp } from './http/create-http-app.js';
+export { serveOpenApi } from './openapi/serve-openapi.js';

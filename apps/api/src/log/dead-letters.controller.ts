@@ -1,0 +1,43 @@
+import { Caller, Tenants } from '@hookwright/access';
+import { keyOf } from '@hookwright/common';
+import { DeadLetterPage, DeadLetters, DeadLetterView, DeliveryView, Resends } from '@hookwright/history';
+import { Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { API, By, OWNERS, READERS, Route } from '../http/route.js';
+import { DeadLetterQueryDto } from './log.dto.js';
+
+@ApiTags('Dead letters')
+@Controller(`${API}/dead-letters`)
+export class DeadLettersController {
+  constructor(
+    private readonly deadLetters: DeadLetters,
+    private readonly resends: Resends,
+    private readonly tenants: Tenants,
+  ) {}
+
+  @Get()
+  @Route('List dead letters', READERS)
+  async listDeadLetters(@By() caller: Caller, @Query() query: DeadLetterQueryDto): Promise<DeadLetterPage> {
+    return this.deadLetters.list(await this.tenants.scopeFor(caller, query.tenant_id), query);
+  }
+
+  @Get(':id')
+  @Route('Get a dead letter', READERS)
+  getDeadLetter(@By() caller: Caller, @Param('id') id: string): Promise<DeadLetterView> {
+    return this.deadLetters.get(caller.scope, keyOf('dead letter', id));
+  }
+
+  @Post(':id/replay')
+  @HttpCode(202)
+  @Route('Give a dead letter a fresh schedule', READERS)
+  replayDeadLetter(@By() caller: Caller, @Param('id') id: string): Promise<DeliveryView> {
+    return this.resends.replay(caller, keyOf('dead letter', id));
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Route('Discard a dead letter: its delivery becomes cancelled', OWNERS)
+  discardDeadLetter(@By() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.deadLetters.discard(caller, keyOf('dead letter', id));
+  }
+}

@@ -1,0 +1,45 @@
+import { eventIdRule, eventTypeRule, printable, tenantIdRule, timestampRule } from '@hookwright/common';
+import { DEAD_REASONS, DELIVERY_STATUSES, type DeadReason, type DeliveryStatus } from '@hookwright/database';
+import { IsBoolean, IsOptional } from 'class-validator';
+import { Follows, OneOf, Required } from '../input/decorators.js';
+import { RangeQueryDto, TenantPageQueryDto } from '../input/query.dto.js';
+
+const idRule = printable(128);
+
+class DeliveryFiltersDto extends TenantPageQueryDto {
+  @Follows(idRule) subscription_id?: string;
+  @Follows(eventIdRule) event_id?: string;
+  @Follows(eventTypeRule) event_type?: string;
+}
+
+export class DeliveryQueryDto extends DeliveryFiltersDto {
+  @OneOf(DELIVERY_STATUSES) status?: DeliveryStatus;
+}
+
+export class DeadLetterQueryDto extends DeliveryFiltersDto {
+  @OneOf(DEAD_REASONS) reason?: DeadReason;
+}
+
+export class StatsQueryDto extends RangeQueryDto {
+  @Follows(tenantIdRule) tenant_id?: string;
+  @Follows(idRule) subscription_id?: string;
+}
+
+export class CreateReplayDto {
+  /** `missed` is dead and skipped deliveries; `all` is every delivery that has ended. */
+  @Required() @OneOf(['dead', 'missed', 'all']) select!: 'dead' | 'missed' | 'all';
+  /** Takes events accepted from this RFC 3339 time on. */
+  @Required() @Follows(timestampRule) since!: string;
+  /** Now by default. */
+  @IsOptional() @Follows(timestampRule) until?: string | null;
+  @IsOptional() @Follows(eventTypeRule) event_type?: string | null;
+  /** Adds matching events that have no delivery, such as those from before the subscription took them. */
+  @IsBoolean() backfill?: boolean;
+  /** Only counts. */
+  @IsBoolean() dry_run?: boolean;
+  @Follows(idRule) subscription_id?: string;
+  /** Every active subscription of this tenant. */
+  @Follows(tenantIdRule) tenant_id?: string;
+  /** Admin only: every active subscription. */
+  @IsBoolean() all_tenants?: boolean;
+}

@@ -1,0 +1,21 @@
+import { ApiProperty } from '@nestjs/swagger';
+
+// Schemas that cannot be told from a TypeScript type.
+
+export const AnyJson = (description: string, required = true): PropertyDecorator =>
+  ApiProperty({
+    description,
+    required,
+    anyOf: [
+      { type: 'object', additionalProperties: true },
+      { type: 'array', items: {} },
+      ...['string', 'number', 'boolean', 'null'].map((type) => ({ type })),
+    ],
+  });
+
+export const TenantId = (): PropertyDecorator =>
+  ApiProperty({
+    description: 'Your own id for the customer. Required unless the key is bound to a tenant.',
+    required: false,
+    oneOf: [{ type: 'string', minLength: 1, maxLength: 128 }, { type: 'integer' }],
+  });

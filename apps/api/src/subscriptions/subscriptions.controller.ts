@@ -1,0 +1,61 @@
+import { Caller, Tenants } from '@hookwright/access';
+import { keyOf } from '@hookwright/common';
+import {
+  NewSubscriptionView,
+  SavedSubscriptionView,
+  StatusChanges,
+  SubscriptionPage,
+  SubscriptionReader,
+  Subscriptions,
+  SubscriptionView,
+} from '@hookwright/subscriptions';
+import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { API, By, OWNERS, READERS, Route } from '../http/route.js';
+import { CreateSubscriptionDto, SubscriptionQueryDto, UpdateSubscriptionDto } from './subscriptions.dto.js';
+
+@ApiTags('Subscriptions')
+@Controller(`${API}/webhook-subscriptions`)
+export class SubscriptionsController {
+  constructor(
+    private readonly subscriptions: Subscriptions,
+    private readonly reader: SubscriptionReader,
+    private readonly statusChanges: StatusChanges,
+    private readonly tenants: Tenants,
+  ) {}
+
+  @Post()
+  @Route('Create a subscription, and send its URL a challenge', OWNERS)
+  async createSubscription(@By() caller: Caller, @Body() body: CreateSubscriptionDto): Promise<NewSubscriptionView> {
+    return this.reader.showNew(await this.subscriptions.create(caller, body));
+  }
+
+  @Get()
+  @Route('List subscriptions', READERS)
+  async listSubscriptions(@By() caller: Caller, @Query() query: SubscriptionQueryDto): Promise<SubscriptionPage> {
+    return this.reader.list(await this.tenants.scopeFor(caller, query.tenant_id), query);
+  }
+
+  @Get(':id')
+  @Route('Get a subscription', READERS)
+  getSubscription(@By() caller: Caller, @Param('id') id: string): Promise<SubscriptionView> {
+    return this.reader.get(caller.scope, keyOf('subscription', id));
+  }
+
+  @Patch(':id')
+  @Route('Change a subscription', OWNERS)
+  async updateSubscription(
+    @By() caller: Caller,
+    @Param('id') id: string,
+    @Body() body: UpdateSubscriptionDto,
+  ): Promise<SavedSubscriptionView> {
+    return this.reader.show(await this.subscriptions.update(caller, keyOf('subscription', id), body));
+  }
+
+  @Delete(':id')
+  @HttpCode(204)
+  @Route('Delete a subscription: what is pending is cancelled, and the log is kept', OWNERS)
+  deleteSubscription(@By() caller: Caller, @Param('id') id: string): Promise<void> {
+    return this.statusChanges.delete(caller, keyOf('subscription', id));
+  }
+}

@@ -1,0 +1,45 @@
+import { generateKey } from '@hookwright/access';
+import { readEncryptionKeys, SettingError, type GivenSettings, type Settings } from '@hookwright/config';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+export const adminKeyFile = (dataDir: string): string => path.join(dataDir, 'admin-key');
+
+/** The file appears whole or not at all, and never replaces one that another process made meanwhile. */
+function generateOnce(file: string, generate: () => string): string {
+  if (existsSync(file)) return file;
+  const draft = `${file}.${process.pid}`;
+  writeFileSync(draft, `${generate()}\n`, { mode: 0o600, flush: true });
+  try {
+    linkSync(draft, file);
+  } finally {
+    rmSync(draft);
+  }
+  return file;
+}
+
+/** Makes the data folder, and the keys that the settings did not give. */
+export function prepareDataDir({
+  dataDir,
+  adminKey,
+  encryptionKeys,
+}: GivenSettings): Pick<Settings, 'adminKey' | 'encryptionKeys'> {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    chmodSync(dataDir, 0o700);
+  } catch (error) {
+    throw new SettingError('DATA_DIR', `cannot be used: ${(error as Error).message}`);
+  }
+  return {
+    adminKey:
+      adminKey ??
+      readFileSync(
+        generateOnce(adminKeyFile(dataDir), () => generateKey('admin')),
+        'utf8',
+      ).trim(),
+    encryptionKeys:
+      encryptionKeys ??
+      readEncryptionKeys(generateOnce(path.join(dataDir, 'encryption-key'), () => randomBytes(32).toString('base64'))),
+  };
+}

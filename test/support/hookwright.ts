@@ -1,0 +1,79 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { Api } from './api.js';
+import { startPostgres, type TestDatabase, type TestPostgres } from './postgres.js';
+import { freePort, scratchDir, Service, stopEverything } from './processes.js';
+import { stopReceivers } from './receiver.js';
+import { startRedis, type TestRedis } from './redis.js';
+
+export const ROOT = join(__dirname, '../..');
+export const BIN = join(ROOT, 'apps/cli/bin/hookwright.js');
+export const ADMIN_KEY = `hw_admin_${randomBytes(24).toString('hex')}`;
+export const ENCRYPTION_KEY = randomBytes(32).toString('base64');
+
+/** Settings without their `HOOKWRIGHT_` prefix. */
+export type SettingsOfTest = Record<string, string | undefined>;
+
+export const envOf = (settings: SettingsOfTest) => ({
+  PATH: process.env.PATH,
+  ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [`HOOKWRIGHT_${name}`, value])),
+});
+
+/** The built `hookwright serve`, as a process. */
+export class Server extends Service {
+  readonly url: string;
+  /** With the admin key. */
+  readonly api: Api;
+
+  constructor(port: number, settings: SettingsOfTest, args: string[]) {
+    const url = `http://127.0.0.1:${port}`;
+    const env = envOf({ PORT: String(port), ...settings });
+    super(
+      [process.execPath, BIN, 'serve', ...args],
+      { env, cwd: scratchDir() },
+      async () => (await fetch(`${url}/readyz`)).ok,
+    );
+    this.url = url;
+    this.api = new Api(url, ADMIN_KEY);
+  }
+}
+
+/** One database, and perhaps a Redis, on which any number of servers can be started. */
+export class Installation {
+  constructor(
+    readonly postgres: TestPostgres,
+    readonly database: TestDatabase,
+    readonly redis?: TestRedis,
+  ) {}
+
+  get settings(): SettingsOfTest {
+    return {
+      DATABASE_URL: this.database.url,
+      REDIS_URL: this.redis?.url,
+      ADMIN_KEY,
+      ENCRYPTION_KEY,
+      ALLOW_NETWORKS: '127.0.0.0/8',
+    };
+  }
+
+  async serve(settings: SettingsOfTest = {}, ...args: string[]) {
+    return new Server(await freePort(), { ...this.settings, ...settings }, args).start();
+  }
+}
+
+export type Backend = 'redis' | 'postgres';
+export const BACKENDS: Backend[] = ['redis', 'postgres'];
+
+export async function install(backend: Backend = 'postgres') {
+  const [postgres, redis] = await Promise.all([startPostgres(), backend === 'redis' ? startRedis() : undefined]);
+  return new Installation(postgres, await postgres.createDatabase(), redis);
+}
+
+/** For `afterAll` or `afterEach`. */
+export async function cleanUp() {
+  await stopEverything();
+  await stopReceivers();
+}
+
+/** Tests that share a server keep out of each other's way by each having a tenant of its own. */
+export const newTenant = () => `tenant-${randomUUID().slice(0, 8)}`;
