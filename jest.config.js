@@ -5,6 +5,8 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testRegex: '\\.spec\\.ts$',
   testTimeout: 60_000,
+  // Concurrent tests mostly wait for timers and sockets.
+  maxConcurrency: 16,
   transform: {
     '\\.[jt]s$': [
       '@swc/jest',

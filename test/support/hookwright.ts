@@ -1,3 +1,4 @@
+import { keyOf } from '@hookwright/common';
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Api } from './api.js';
@@ -5,6 +6,7 @@ import { startPostgres, type TestDatabase, type TestPostgres } from './postgres.
 import { freePort, scratchDir, Service, stopEverything } from './processes.js';
 import { stopReceivers } from './receiver.js';
 import { startRedis, type TestRedis } from './redis.js';
+import { until } from './until.js';
 
 export const ROOT = join(__dirname, '../..');
 export const BIN = join(ROOT, 'apps/cli/bin/hookwright.js');
@@ -54,6 +56,13 @@ export class Installation {
       ENCRYPTION_KEY,
       ALLOW_NETWORKS: '127.0.0.0/8',
     };
+  }
+
+  /** Waits until no worker owns the subscription's lane. */
+  untilReleased(subscriptionId: string) {
+    const key = keyOf('subscription', subscriptionId);
+    const probe = () => this.database.query('select from lanes where subscription_key = $1 and owner is null', [key]);
+    return until(`the lane of ${subscriptionId} to be released`, async () => (await probe()).length, 40_000);
   }
 
   async serve(settings: SettingsOfTest = {}, ...args: string[]) {

@@ -25,10 +25,12 @@ export function nextWaitMs(
 export function retryAfterMs(header: string | undefined, now: number): number {
   const text = header?.trim() ?? '';
   // Without the check for a month's name, `Date.parse` would read "-1" as a year.
+  // An HTTP date is in GMT even in the old form that does not say so.
+  const date = text.endsWith('GMT') ? text : `${text} GMT`;
   const asked = /^\d+(\.\d+)?$/.test(text)
     ? Number(text) * SECOND
     : /[a-z]{3}/i.test(text)
-      ? Date.parse(text) - now
+      ? Date.parse(date) - now
       : 0;
   return asked > 0 ? Math.min(Math.ceil(asked), LONGEST_RETRY_AFTER_MS) : 0;
 }
