@@ -23,7 +23,8 @@ export interface Sql {
  */
 export const INDEX_PLANS_ONLY = `
   set plan_cache_mode = force_generic_plan; set enable_seqscan = off; set enable_bitmapscan = off;
-  set enable_mergejoin = off; set enable_hashjoin = off; set enable_material = off; set enable_memoize = off`;
+  set enable_mergejoin = off; set enable_hashjoin = off; set enable_material = off; set enable_memoize = off;
+  set enable_sort = off; set enable_incremental_sort = off`;
 
 // A frozen process must not keep its locks.
 const LIMIT_IDLE_TRANSACTION = `set local idle_in_transaction_session_timeout = ${QUERY_TIMEOUT_MS}`;

@@ -161,14 +161,16 @@ const LEDGER = `
   create index on pending (pulled_at) where pulled_at is not null;
 
   -- A trigger, so that every way for a delivery to end frees the next of its key, and sees rows parked a moment ago.
-  create function free_next_in_order() returns trigger language plpgsql set enable_seqscan = off as $$
+  create function free_next_in_order() returns trigger language plpgsql
+  set enable_seqscan = off set enable_sort = off as $$
   declare head bigint;
   begin
     select event_key into head from pending
     where subscription_key = old.subscription_key and ordering_key = old.ordering_key
     order by position limit 1 for key share;
     update pending set due_at = scheduled_at, scheduled_at = null
-    where (event_key, subscription_key, ticket) = (head, old.subscription_key, 0) and not isfinite(due_at);
+    where event_key = head and not isfinite(due_at)
+      and (event_key, subscription_key) between (head, old.subscription_key) and (head, old.subscription_key);
     return null;
   end $$;
   create trigger free_next_in_order after delete on pending

@@ -1,10 +1,8 @@
 import type { Statement } from '@hookwright/database';
+import { lookUp, sameDelivery } from './look-ups.js';
 
 /** Each bucket of the stored latency histogram reaches this many times further than the one before. */
 export const LATENCY_BUCKET_RATIO = 1.25;
-
-const SAME_DELIVERY = (alias: string): string =>
-  `${alias}.event_key = o.event_key and ${alias}.subscription_key = o.subscription_key`;
 
 /**
  * Writes tries ($1) with all that follows from each, for lanes that worker $2 still owns; null for pulls, which have
@@ -21,8 +19,9 @@ export const RECORD_OUTCOMES: Statement = {
       from json_to_recordset($1) as o(
         event_key bigint, subscription_key bigint, ticket bigint, number int, trigger text, status delivery_status,
         retry_in_ms float8, early boolean, after_outage boolean, started_ms float8, duration_ms int, url text, address text,
-        request_headers text, status_code smallint, response_headers text, response_body text, error_code text, error_message text)
-      where ${SAME_DELIVERY('d')} and d.attempt_count = o.number - 1
+        request_headers text, status_code smallint, response_headers text, response_body text, error_code text, error_message text),
+        lateral (select ctid from deliveries where event_key = o.event_key and subscription_key = o.subscription_key limit 1) found
+      where d.ctid = found.ctid and d.attempt_count = o.number - 1
         and ($2::uuid is null or (select owner from lanes l where l.subscription_key = o.subscription_key) = $2)
       returning o.*
     ), logged as (
@@ -33,20 +32,20 @@ export const RECORD_OUTCOMES: Statement = {
       from outcomes
     ), finished as (
       delete from pending p using outcomes o
-      where ${SAME_DELIVERY('p')} and o.retry_in_ms is null and (p.ticket = o.ticket or p.ticket = 0 and o.status = 'succeeded')
+      where ${sameDelivery('p', 'o')} and o.retry_in_ms is null and (p.ticket = o.ticket or p.ticket = 0 and o.status = 'succeeded')
     ), rescheduled as (
       update pending p set
         due_at = greatest(now() + o.retry_in_ms * interval '1 ms', case when o.early then coalesce(p.scheduled_at, p.due_at) end),
         tries = p.tries + case when o.early then 0 else 1 end,
         background = true, after_outage = o.after_outage is true, scheduled_at = null, pulled_at = null, replay_key = null
-      from outcomes o where ${SAME_DELIVERY('p')} and p.ticket = 0 and o.retry_in_ms is not null
+      from outcomes o where ${sameDelivery('p', 'o')} and ${lookUp('p.ticket', 'o.ticket')} and o.retry_in_ms is not null
     ), buried as (
       insert into dead_letters (event_key, subscription_key, tenant_key, reason)
       select o.event_key, o.subscription_key, s.tenant_key, 'exhausted'
       from outcomes o, lateral (select tenant_key from subscriptions s where s.key = o.subscription_key limit 1) s
       where o.status = 'dead' on conflict do nothing
     ), revived as (
-      delete from dead_letters l using outcomes o where ${SAME_DELIVERY('l')} and o.status = 'succeeded'
+      delete from dead_letters l using outcomes o where ${sameDelivery('l', 'o')} and o.status = 'succeeded'
     )
     insert into tallies (subscription_key, latency_bucket, delivered, failed, retried, dead)
     select subscription_key, ceil(ln(duration_ms + 1) / ln(${LATENCY_BUCKET_RATIO}::float8)),

@@ -1,4 +1,5 @@
 import type { Statement } from '@hookwright/database';
+import { lookUp } from './look-ups.js';
 
 /** Saves, and perhaps releases, those of the lanes $1 that worker $2 still owns. Going down or coming back raises an alert. */
 export const SAVE_LANES: Statement = {
@@ -16,7 +17,7 @@ export const SAVE_LANES: Statement = {
       from json_to_recordset($1) as s(
         key bigint, release boolean, down boolean, pace json,
         not_before_ms float8, probe_ms float8, last_success_ms float8, last_failure_ms float8)
-      where l.subscription_key = s.key and l.owner = $2
+      where ${lookUp('l.subscription_key', 's.key')} and l.owner = $2
       returning s.key, s.down, (select down from lanes before where before.subscription_key = s.key) as was_down
     )
     insert into alerts (subscription_key, type)

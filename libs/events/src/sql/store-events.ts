@@ -1,5 +1,6 @@
 import type { EventKey } from '@hookwright/common';
 import type { Statement } from '@hookwright/database';
+import { sameEventId } from './find-earlier.js';
 
 /** A key has ten bits for an event's place in its statement. */
 export const MOST_EVENTS_PER_STATEMENT = 1024;
@@ -33,7 +34,7 @@ export const STORE_EVENTS: Statement = {
       select array(
         select request from offered o
         where (select coalesce(t.routes_version = o.routes_version, true) from tenants t where t.key = o.tenant_key) is not true
-          or may_repeat and (select true from events e where e.event_id = o.event_id and e.tenant_key = o.tenant_key)
+          or may_repeat and (select true ${sameEventId('o')})
       ) as held_back
     ), stored as (
       insert into events (key, tenant_key, event_id, event_type, occurred_at, ordering_key, callback_url, callback_suffix, data, versions)
