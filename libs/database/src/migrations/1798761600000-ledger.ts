@@ -158,6 +158,7 @@ const LEDGER = `
   create index pending_by_lane on pending (subscription_key, background, due_at, position);
   create index pending_in_order on pending (subscription_key, ordering_key, position) where ordering_key is not null;
   create index on pending (replay_key, subscription_key) where replay_key is not null;
+  create index on pending (subscription_key) where tries > 0;
   create index on pending (pulled_at) where pulled_at is not null;
 
   -- A trigger, so that every way for a delivery to end frees the next of its key, and sees rows parked a moment ago.
@@ -203,6 +204,7 @@ const LEDGER = `
     unique (event_key, subscription_key)
   );
   create index on dead_letters (subscription_key, key);
+  create index on dead_letters (reason, key);
   create index on dead_letters (tenant_key, key)`;
 
 const HISTORY = `
@@ -217,6 +219,7 @@ const HISTORY = `
   );
   create index on audit_log (tenant_key, key);
   create index on audit_log (target, key);
+  create index on audit_log (action, key);
 
   create table alerts (
     key bigint primary key default new_key(),
@@ -266,6 +269,7 @@ const HISTORY = `
     queued integer not null default 0
   );
   create index on replays (tenant_key, key);
+  create index on replays (key) where status = 'running';
 
   create table replay_parts (
     replay_key bigint not null references replays on delete cascade,
@@ -276,6 +280,7 @@ const HISTORY = `
     primary key (replay_key, subscription_key)
   );
   create index on replay_parts (subscription_key);
+  create index on replay_parts (replay_key, due_at);
 
   create table erasures (
     tenant_key bigint primary key,
