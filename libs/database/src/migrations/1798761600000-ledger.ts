@@ -136,6 +136,7 @@ const LEDGER = `
   create index on deliveries (subscription_key, event_key);
   create index on deliveries (status, event_key) where status > 'succeeded';
   create index on deliveries (subscription_key, status, event_key) where status > 'succeeded';
+  create index on deliveries (version, event_key) where version is not null;
 
   create table pending (
     event_key bigint not null,
@@ -284,7 +285,8 @@ const HISTORY = `
 
   create table erasures (
     tenant_key bigint primary key,
-    requested_at timestamptz not null default now()
+    tenant_id text,
+    requested_at timestamptz not null default clock_timestamp()
   );
 
   create table event_types (
