@@ -1,6 +1,7 @@
-import { SECOND, type SubscriptionKey } from '@hookwright/common';
+import type { SubscriptionKey } from '@hookwright/common';
 import type { Settings } from '@hookwright/config';
-import { createPostgresBackend, Queue, Worker, type Job, type JobsOptions } from 'bullmq';
+import { randomInt } from 'node:crypto';
+import { onPostgres, onRedis, type Backend, type Ends, type OnError } from './backends.js';
 
 /** A job says only where to look. What there is to do stands in PostgreSQL. */
 export interface WakeUp {
@@ -8,46 +9,46 @@ export interface WakeUp {
   verifications?: true;
 }
 
-interface Closable {
-  on(event: 'error', listener: (error: Error) => void): unknown;
-  waitUntilReady(): Promise<unknown>;
-}
+/**
+ * All processes draw job ids from this many, and BullMQ ignores an id that still waits, so jobs cannot pile up without
+ * workers. With workers a clash is rare, and the sweep makes up for it.
+ */
+const MOST_JOBS = 1000;
 
-/** BullMQ's two ends, on whichever backend is configured. */
-export interface Connection {
-  queue: Closable & {
-    add(name: string, data: WakeUp, options: JobsOptions): Promise<unknown>;
-    isPaused(): Promise<boolean>;
-    close(): Promise<void>;
-  };
-  worker?: Closable & { close(force: boolean): Promise<void> };
-}
+/** BullMQ, on whichever backend is configured. */
+export class Connection {
+  private readonly backend: Backend;
+  private readonly ends: Promise<Ends>;
 
-const NAME = 'hookwright-wake-ups';
-
-// A lost job is made up for by the sweep, so BullMQ need not keep or rescue any.
-const WORKER_OPTIONS = { concurrency: 4, maxStalledCount: 0, runRetryDelay: SECOND, removeOnFail: { count: 0 } };
-
-export function connect(settings: Settings, onWakeUp?: (wakeUp: WakeUp) => void): Connection {
-  const processor = onWakeUp && ((job: Pick<Job<WakeUp>, 'data'>) => Promise.resolve(onWakeUp(job.data)));
-  if (settings.redisUrl) {
-    const connection = { url: settings.redisUrl, retryStrategy: () => SECOND / 2 };
-    return {
-      queue: new Queue<WakeUp>(NAME, { connection: { ...connection, enableOfflineQueue: false } }),
-      worker: processor && new Worker<WakeUp>(NAME, processor, { ...WORKER_OPTIONS, connection }),
-    };
+  constructor({ redisUrl, databaseUrl }: Settings, onError: OnError, onWakeUp?: (wakeUp: WakeUp) => void) {
+    this.backend = redisUrl ? onRedis(redisUrl, onError) : onPostgres(databaseUrl, onError);
+    this.ends = this.backend.open(onWakeUp && (({ data }) => Promise.resolve(onWakeUp(data)))).then((ends) => {
+      ends.queue.on('error', onError);
+      ends.worker?.on('error', onError);
+      return ends;
+    });
   }
-  // BullMQ sets the search path of its connections, so it cannot share the application's pools.
-  const connection = {
-    connectionString: settings.databaseUrl,
-    application_name: 'hookwright queue',
-    options: '-c synchronous_commit=off',
-    connectionTimeoutMillis: 3 * SECOND,
-    max: 2,
-    migrate: true,
-  };
-  return {
-    queue: new Queue(NAME, { connection }, createPostgresBackend),
-    worker: processor && new Worker(NAME, processor, { ...WORKER_OPTIONS, connection }, createPostgresBackend),
-  };
+
+  async check(): Promise<void> {
+    const { queue, worker } = await this.ends;
+    await Promise.all([queue.isPaused(), worker?.waitUntilReady()]);
+  }
+
+  async add(wakeUp: WakeUp): Promise<void> {
+    const { queue } = await this.ends;
+    await queue.add('wake', wakeUp, {
+      jobId: `wake-${randomInt(MOST_JOBS)}`,
+      removeOnComplete: true,
+      removeOnFail: true,
+    });
+  }
+
+  async close(): Promise<void> {
+    try {
+      const { queue, worker } = await this.ends;
+      await Promise.all([queue.close(true), worker?.close(true)]);
+    } finally {
+      await this.backend.close();
+    }
+  }
 }

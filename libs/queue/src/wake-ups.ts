@@ -1,9 +1,8 @@
 import { Batcher, Logger, Loop, SECOND, type SubscriptionKey } from '@hookwright/common';
 import { Settings } from '@hookwright/config';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { connect, type Connection, type WakeUp } from './connection.js';
+import { Connection, type WakeUp } from './connection.js';
 
 /** The worker in this process, if there is one. */
 export interface WakeUpListener {
@@ -13,15 +12,13 @@ export interface WakeUpListener {
 }
 
 const ANSWER_WITHIN_MS = 3 * SECOND;
-/** Job ids repeat after this many, and BullMQ ignores an id that still waits, so jobs cannot pile up without workers. */
-const MOST_JOBS = 1000;
+/** A queue that does not answer holds nothing worth waiting for. */
+const CLOSE_WITHIN_MS = SECOND;
 const VERIFICATIONS = 'verifications';
 
-async function withinDeadline(work: Promise<unknown>): Promise<void> {
+async function withinDeadline(work: Promise<unknown>, ms = ANSWER_WITHIN_MS): Promise<void> {
   const deadline = new AbortController();
-  const late = sleep(ANSWER_WITHIN_MS, null, deadline).then(() =>
-    Promise.reject(new Error('the queue does not answer')),
-  );
+  const late = sleep(ms, null, deadline).then(() => Promise.reject(new Error('the queue does not answer')));
   await Promise.race([work, late]).finally(() => deadline.abort());
 }
 
@@ -36,8 +33,6 @@ export class WakeUps implements OnApplicationBootstrap, OnApplicationShutdown {
     mostWaiting: 10_000,
     run: (keys) => this.addJob(keys),
   });
-  private readonly sender = randomUUID();
-  private sent = 0;
 
   constructor(
     private readonly settings: Settings,
@@ -68,8 +63,8 @@ export class WakeUps implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   async onApplicationShutdown(): Promise<void> {
-    await this.supervisor.stop();
-    if (this.connection) await this.close(this.connection);
+    const closed = this.supervisor.stop().then(() => this.connection?.close());
+    await withinDeadline(closed, CLOSE_WITHIN_MS).catch(this.noteError);
   }
 
   private send(key: string): void {
@@ -79,34 +74,23 @@ export class WakeUps implements OnApplicationBootstrap, OnApplicationShutdown {
   private async addJob(keys: string[]): Promise<void> {
     const lanes = new Set(keys);
     const verifications = lanes.delete(VERIFICATIONS) || undefined;
-    const options = { jobId: `${this.sender}-${this.sent++ % MOST_JOBS}`, removeOnComplete: true, removeOnFail: true };
-    if (this.connection)
-      await withinDeadline(this.connection.queue.add('wake', { lanes: [...lanes], verifications }, options));
+    if (this.connection) await withinDeadline(this.connection.add({ lanes: [...lanes], verifications }));
   }
 
   /** A queue that was made while its server was down stays broken, so one that fails a check is made anew. */
   private async supervise(): Promise<void> {
-    const connection = this.connection ?? this.open();
+    const { listener } = this;
+    const connection =
+      this.connection ??
+      new Connection(this.settings, this.noteError, listener && ((wakeUp) => listener.onJob(wakeUp)));
     try {
-      await withinDeadline(Promise.all([connection.queue.isPaused(), connection.worker?.waitUntilReady()]));
+      await withinDeadline(connection.check());
       this.connection = connection;
     } catch (error) {
       this.connection = undefined;
-      void this.close(connection);
+      connection.close().catch(this.noteError);
       throw error;
     }
-  }
-
-  private open(): Connection {
-    const { listener } = this;
-    const connection = connect(this.settings, listener && ((wakeUp) => listener.onJob(wakeUp)));
-    connection.queue.on('error', this.noteError);
-    connection.worker?.on('error', this.noteError);
-    return connection;
-  }
-
-  private close({ queue, worker }: Connection): Promise<void> {
-    return withinDeadline(Promise.all([queue.close(), worker?.close(true)])).catch(this.noteError);
   }
 
   private readonly noteError = (err: unknown): void => this.logger.debug({ err }, 'queue error');
