@@ -8,6 +8,7 @@ import { ApiKey, Tenant } from './entities/access.js';
 import { Attempt, DeadLetter, Delivery, EventRow, Pending } from './entities/deliveries.js';
 import { AuditEntry, Replay } from './entities/history.js';
 import { LaneRow, Subscription, Verification } from './entities/subscriptions.js';
+import { checkPooling } from './pooling.js';
 
 const ENTITIES = [
   ...[Tenant, ApiKey, Subscription, LaneRow, Verification],
@@ -18,14 +19,17 @@ const ENTITIES = [
   imports: [
     TypeOrmModule.forRootAsync({
       inject: [Settings, Logger],
-      useFactory: (settings: Settings, logger: Logger) => ({
-        type: 'postgres',
-        entities: ENTITIES,
-        installExtensions: false,
-        retryDelay: 1000,
-        poolErrorHandler: onIdleError(logger),
-        extra: poolConfig(settings, { max: 8, timeoutMs: QUERY_TIMEOUT_MS }),
-      }),
+      useFactory: async (settings: Settings, logger: Logger) => {
+        await checkPooling(settings);
+        return {
+          type: 'postgres',
+          entities: ENTITIES,
+          installExtensions: false,
+          retryDelay: 1000,
+          poolErrorHandler: onIdleError(logger),
+          extra: poolConfig(settings, { max: 8, timeoutMs: QUERY_TIMEOUT_MS }),
+        };
+      },
     }),
   ],
   providers: [Database],
