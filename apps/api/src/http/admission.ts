@@ -1,6 +1,7 @@
 import { overloaded, Problem, SECOND } from '@hookwright/common';
 import { Injectable, type BeforeApplicationShutdown, type OnModuleDestroy } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const KIB = 1024;
@@ -10,6 +11,16 @@ const BUDGET_BYTES = 32 * KIB * KIB;
 const REQUEST_BYTES = 4 * KIB;
 /** The longest request is a test event's. */
 const DRAIN_MS = 35 * SECOND;
+/** How long a server that stops waits for a client to send the rest of a request, or to read the rest of an answer. */
+const SLOW_CLIENT_MS = 2 * SECOND;
+
+interface Visit {
+  reply: FastifyReply;
+  cost: number;
+  tenant?: string;
+}
+
+const waitsForServer = ({ reply }: Visit): boolean => reply.request.raw.complete && !reply.raw.writableEnded;
 
 /** Bounds the requests in progress, and lets them finish when the server stops. */
 @Injectable()
@@ -17,9 +28,13 @@ export class Admission implements OnModuleDestroy, BeforeApplicationShutdown {
   stopping = false;
   private used = 0;
   private readonly usedByTenant = new Map<string, number>();
+  private readonly visitsBySocket = new Map<Socket, Set<Visit>>();
 
   enter(request: FastifyRequest, reply: FastifyReply, bodyLimit: number): void {
     if (this.stopping) throw new Problem(503, 'shutting_down', 'This server is stopping. Try again.');
+    const { socket } = request.raw;
+    // The client left while its key was looked up, so no event would ever give its room back.
+    if (socket.destroyed) throw new Problem(400, 'malformed', 'The connection was closed.');
     const declared = request.headers['transfer-encoding'] ? bodyLimit : Number(request.headers['content-length'] ?? 0);
     const cost = REQUEST_BYTES + (declared > bodyLimit ? 0 : declared);
     // Large bodies leave a quarter to small ones.
@@ -29,8 +44,10 @@ export class Admission implements OnModuleDestroy, BeforeApplicationShutdown {
     if (tenant && (this.usedByTenant.get(tenant) ?? 0) > BUDGET_BYTES / 8) {
       throw new Problem(429, 'rate_limited', 'This tenant has too many requests in progress.');
     }
+    const visit = { reply, cost, tenant };
+    const visits = this.visitsOn(socket).add(visit);
     this.add(tenant, cost);
-    reply.raw.once('close', () => this.add(tenant, -cost));
+    reply.raw.once('close', () => this.leave(visits, visit));
   }
 
   onModuleDestroy(): void {
@@ -38,7 +55,28 @@ export class Admission implements OnModuleDestroy, BeforeApplicationShutdown {
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    for (const deadline = Date.now() + DRAIN_MS; this.used && Date.now() < deadline;) await sleep(20);
+    const deadline = Date.now() + DRAIN_MS;
+    for (let workedAt = Date.now(); this.used && Date.now() < Math.min(deadline, workedAt + SLOW_CLIENT_MS);) {
+      await sleep(20);
+      if ([...this.visitsBySocket.values()].some((visits) => [...visits].some(waitsForServer))) workedAt = Date.now();
+    }
+  }
+
+  /** A pipelined request that is waiting for its turn is not told when its connection closes. */
+  private visitsOn(socket: Socket): Set<Visit> {
+    const known = this.visitsBySocket.get(socket);
+    if (known) return known;
+    const visits = new Set<Visit>();
+    this.visitsBySocket.set(socket, visits);
+    socket.once('close', () => {
+      this.visitsBySocket.delete(socket);
+      for (const visit of visits) this.leave(visits, visit);
+    });
+    return visits;
+  }
+
+  private leave(visits: Set<Visit>, visit: Visit): void {
+    if (visits.delete(visit)) this.add(visit.tenant, -visit.cost);
   }
 
   private add(tenant: string | undefined, cost: number): void {
