@@ -19,6 +19,8 @@ const MOST_LANES = 20_000;
 const LINGER_MS = { alone: 5 * SECOND, amongOthers: 2 * TICK_MS };
 /** How long a hand-over may wait for requests in flight, and how long a peer then has to take the lane. */
 const HAND_OVER_MS = 2 * SECOND;
+/** A hand-over pauses its lane, so one that failed is not soon tried again. */
+const STAY_MS = 30 * SECOND;
 /** The longest request, and a little time to record it. */
 const DRAIN_MS = 35 * SECOND;
 
@@ -30,6 +32,8 @@ export class Dispatcher {
   private readonly inTransit = new Set<SubscriptionKey>();
   /** Lanes that are being handed to a peer, and until when. */
   private readonly handingOver = new Map<SubscriptionKey, number>();
+  /** Lanes whose requests outlasted a hand-over, and until when they are left in peace. */
+  private readonly stayingUntil = new WeakMap<Lane, number>();
   private readonly services: LaneServices;
   private readonly loops: Loop[];
   private stopping = false;
@@ -99,9 +103,10 @@ export class Dispatcher {
 
   private async beat(): Promise<void> {
     const busy = [...this.lanes.values()].filter((lane) => lane.isBusy && !lane.leaving);
-    await this.membership.renew(busy.length);
+    await this.membership.renew(this.stopping ? null : busy.length);
     if (this.handingOver.size) return;
-    for (const lane of busy.slice(0, this.membership.surplus(busy.length))) {
+    const movable = busy.filter((lane) => Date.now() > (this.stayingUntil.get(lane) ?? 0));
+    for (const lane of movable.slice(0, this.membership.surplus(busy.length))) {
       lane.leaving = true;
       this.handingOver.set(lane.key, Date.now() + HAND_OVER_MS);
     }
@@ -134,8 +139,10 @@ export class Dispatcher {
       if (now < until) continue;
       this.handingOver.delete(key);
       const lane = this.lanes.get(key);
-      if (lane) lane.leaving = false;
-      lane?.wake();
+      if (!lane) continue;
+      this.stayingUntil.set(lane, now + STAY_MS);
+      lane.leaving = this.stopping;
+      lane.wake();
     }
   }
 

@@ -4,6 +4,11 @@ import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { HEARTBEAT, LEASE_SECONDS, type PeerRow } from './sql/heartbeat.js';
 
+/** A longer silence between two beats was an outage, of this worker or of the database. */
+const LONGEST_BEAT_MS = 3 * SECOND;
+/** After an outage the peers get this long to reconnect and renew, before any of them is taken for dead. */
+const GRACE_MS = 3 * SECOND;
+
 /**
  * This worker's row among the others. It is the lease on all its lanes at once: when a peer finds the row stale and
  * deletes it, the lanes lose their owner in the same transaction.
@@ -13,6 +18,7 @@ export class Membership {
   readonly id = randomUUID();
   private peers?: PeerRow[];
   private renewedAt = -Infinity;
+  private steadySince = Infinity;
 
   constructor(private readonly database: Database) {}
 
@@ -30,15 +36,18 @@ export class Membership {
     return this.peers?.every(({ elder }) => !elder) ?? false;
   }
 
-  async renew(busyLanes: number): Promise<void> {
+  /** Null tells the peers that this worker is stopping. */
+  async renew(busyLanes: number | null): Promise<void> {
     const sentAt = performance.now();
-    this.peers = await this.database.run<PeerRow>(HEARTBEAT, [this.id, busyLanes]);
+    const mayRemove = sentAt - this.steadySince > GRACE_MS;
+    this.peers = await this.database.run<PeerRow>(HEARTBEAT, [this.id, busyLanes, mayRemove]);
+    if (performance.now() - this.renewedAt > LONGEST_BEAT_MS) this.steadySince = performance.now();
     this.renewedAt = sentAt;
   }
 
   /** How many of its busy lanes this worker should hand to peers that have fewer. */
   surplus(busyLanes: number): number {
-    const others = this.peers?.map(({ busy_lanes }) => busy_lanes) ?? [];
+    const others = this.peers?.flatMap(({ busy_lanes }) => busy_lanes ?? []) ?? [];
     const share = Math.ceil(others.reduce((sum, count) => sum + count, busyLanes) / (others.length + 1));
     // Counts waver from second to second, and a hand-over pauses its lane, so a small lead is let stand.
     return busyLanes > share * 1.2 ? busyLanes - share : 0;

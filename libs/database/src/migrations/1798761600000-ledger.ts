@@ -83,7 +83,7 @@ const LANES = `
     id uuid primary key,
     started_at timestamptz not null default now(),
     seen_at timestamptz not null default now(),
-    busy_lanes integer not null default 0
+    busy_lanes integer
   );
 
   create table lanes (

@@ -4,13 +4,14 @@ import type { Statement } from '@hookwright/database';
 export const LEASE_SECONDS = 6;
 
 export interface PeerRow {
-  busy_lanes: number;
+  /** Null while it is stopping, and takes no lanes. */
+  busy_lanes: number | null;
   elder: boolean;
 }
 
 /**
- * Renews worker $1's lease, removes dead workers, and lists the live peers. A worker that was itself away removes
- * nobody: after an outage of the database every lease looks stale, and the others get a beat's time to renew theirs.
+ * Renews worker $1's lease, removes dead workers if $3, and lists the live peers. A beat that was held up on its way
+ * removes nobody, whatever $3 says: after an outage of the database every lease looks stale.
  */
 export const HEARTBEAT: Statement = {
   name: 'heartbeat',
@@ -21,7 +22,7 @@ export const HEARTBEAT: Statement = {
     ), removed as (
       delete from workers where id = any(array(
         select id from workers
-        where id <> $1 and seen_at < now() - interval '${LEASE_SECONDS} seconds'
+        where $3 and id <> $1 and seen_at < now() - interval '${LEASE_SECONDS} seconds'
           and (select seen_at from workers where id = $1) > now() - interval '3 seconds'
         for update skip locked))
     )
