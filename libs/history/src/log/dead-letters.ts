@@ -5,8 +5,8 @@ import {
   Database,
   DeadLetter,
   Delivery,
-  entityPage,
   EventRow,
+  onePage,
   whereEqual,
   type DeadReason,
   type PageQuery,
@@ -14,7 +14,7 @@ import {
   type Sql,
 } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
-import { filterDeliveries, type DeliveryFilters } from './delivery-log.js';
+import { filterDeliveries, mergedPage, type DeliveryFilters } from './delivery-filters.js';
 import { describeDeliveries } from './describe-deliveries.js';
 import type { DeadLetterPage, DeadLetterView } from './log.view.js';
 
@@ -31,8 +31,11 @@ export class DeadLetters {
     const letters = scope
       .select(this.database, DeadLetter, 'letter')
       .innerJoin(EventRow, 'event', 'event.key = letter.event_key');
-    filterDeliveries(whereEqual(letters, { 'letter.reason': query.reason }), 'letter', query);
-    const page = await entityPage(letters, query, (letter) => letter);
+    whereEqual(letters, { 'letter.reason': query.reason });
+    const parts = filterDeliveries(letters, 'letter', query).map((part) =>
+      onePage(part, ['letter.key'], query).getMany(),
+    );
+    const page = await mergedPage(parts, query, ({ key }) => [key]);
     return { ...page, items: await this.showAll(page.items) };
   }
 
@@ -75,35 +78,20 @@ export class DeadLetters {
     return letters.flatMap((letter) => {
       const delivery = deliveries.get(deliveryIdOf(letter));
       if (!delivery) return [];
-      const {
-        event_id,
-        event_type,
-        tenant_id,
-        subscription_id,
-        url,
-        summary,
-        attempt_count,
-        last_status_code,
-        last_error,
-      } = delivery;
       return {
-        ...{
-          id: idOf('dead letter', letter.key),
-          delivery_id: delivery.id,
-          event_id,
-          event_type,
-          tenant_id,
-          subscription_id,
-          url,
-        },
-        ...{
-          reason: letter.reason,
-          summary,
-          attempt_count,
-          last_status_code,
-          last_error,
-          created_at: timeOfKey(letter.key),
-        },
+        id: idOf('dead letter', letter.key),
+        delivery_id: delivery.id,
+        event_id: delivery.event_id,
+        event_type: delivery.event_type,
+        tenant_id: delivery.tenant_id,
+        subscription_id: delivery.subscription_id,
+        url: delivery.url,
+        reason: letter.reason,
+        summary: delivery.summary,
+        attempt_count: delivery.attempt_count,
+        last_status_code: delivery.last_status_code,
+        last_error: delivery.last_error,
+        created_at: timeOfKey(letter.key),
       };
     });
   }

@@ -1,4 +1,4 @@
-import { dateOf, keyOf, notFound, SECOND, type DeliveryKey } from '@hookwright/common';
+import { dateOf, notFound, SECOND, type DeliveryKey } from '@hookwright/common';
 import {
   Attempt,
   Database,
@@ -14,37 +14,12 @@ import {
   type Sql,
 } from '@hookwright/database';
 import { Messages } from '@hookwright/events';
-import { commonHeaders, parseHeaderLines, versionOfType } from '@hookwright/subscriptions';
+import { commonHeaders, parseHeaderLines } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
 import type { SelectQueryBuilder } from 'typeorm';
+import { filterDeliveries, mergedPage, type DeliveryFilters } from './delivery-filters.js';
 import { describeDeliveries } from './describe-deliveries.js';
 import type { AttemptPage, AttemptView, DeliveryPage, DeliveryView } from './log.view.js';
-
-export interface DeliveryFilters {
-  subscription_id?: string;
-  event_id?: string;
-  event_type?: string;
-}
-
-/** Narrows a query that has an `event`, and deliveries or their like under `alias`. */
-export function filterDeliveries<Row extends object>(
-  query: SelectQueryBuilder<Row>,
-  alias: string,
-  filters: DeliveryFilters,
-): void {
-  const { subscription_id, event_id, event_type } = filters;
-  whereEqual(query, {
-    [`${alias}.subscription_key`]: subscription_id && keyOf('subscription', subscription_id),
-    'event.event_id': event_id,
-  });
-  const versioned = event_type && versionOfType(event_type);
-  if (!versioned) return void whereEqual(query, { 'event.event_type': event_type });
-  query.andWhere(
-    `(event.event_type = :event_type or event.event_type = :base and :version = (
-      select version from deliveries where event_key = event.key and subscription_key = ${alias}.subscription_key))`,
-    { event_type, ...versioned },
-  );
-}
 
 function showAttempt(attempt: Attempt, { id, event_id, event_type }: DeliveryView): AttemptView {
   const { number, trigger, started_at, duration_ms, url, address, status_code, response_body } = attempt;
@@ -72,15 +47,11 @@ export class DeliveryLog {
       query.status === 'pending'
         ? this.select(scope, this.database, Pending).andWhere('delivery.ticket = 0')
         : whereEqual(this.select(scope, this.database, Delivery), { 'delivery.status': query.status });
-    filterDeliveries(deliveries, 'delivery', query);
     const columns: [string, string] = ['delivery.event_key', 'delivery.subscription_key'];
-    const rows = await onePage(deliveries, columns, query, 'event.key').getRawMany<DeliveryKey>();
-    const page = pageOf(
-      rows,
-      query,
-      (key) => [key.event_key, key.subscription_key],
-      (key) => key,
+    const parts = filterDeliveries(deliveries, 'delivery', query).map((part) =>
+      onePage(part, columns, query, 'event.key').getRawMany<DeliveryKey>(),
     );
+    const page = await mergedPage(parts, query, (key) => [key.event_key, key.subscription_key]);
     return { ...page, items: await describeDeliveries(this.database, page.items) };
   }
 

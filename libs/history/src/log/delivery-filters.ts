@@ -1,0 +1,45 @@
+import { encodeKeys, keyOf, type Key } from '@hookwright/common';
+import { Delivery, pageOf, whereEqual, type Page, type PageQuery } from '@hookwright/database';
+import { versionOfType } from '@hookwright/subscriptions';
+import type { SelectQueryBuilder } from 'typeorm';
+
+export interface DeliveryFilters {
+  subscription_id?: string;
+  event_id?: string;
+  event_type?: string;
+}
+
+/**
+ * Narrows a query that has an `event`, and deliveries or their like under `alias`. A versioned type gives two
+ * queries, because it is either the event's own type or one of its shapes, and no index serves an `or` of the two.
+ */
+export function filterDeliveries<Row extends object>(
+  query: SelectQueryBuilder<Row>,
+  alias: string,
+  { subscription_id, event_id, event_type }: DeliveryFilters,
+): SelectQueryBuilder<Row>[] {
+  whereEqual(query, {
+    [`${alias}.subscription_key`]: subscription_id && keyOf('subscription', subscription_id),
+    'event.event_id': event_id,
+  });
+  const ownType = whereEqual(query.clone(), { 'event.event_type': event_type });
+  const versioned = event_type && versionOfType(event_type);
+  if (!versioned) return [ownType];
+  query.innerJoin(
+    Delivery,
+    'shape',
+    `shape.event_key = event.key and shape.subscription_key = ${alias}.subscription_key`,
+  );
+  return [ownType, whereEqual(query, { 'event.event_type': versioned.base, 'shape.version': versioned.version })];
+}
+
+/** One page from the rows that `onePage` gave for each of several queries. */
+export async function mergedPage<Row>(
+  parts: Promise<Row[]>[],
+  query: PageQuery,
+  keysOf: (row: Row) => Key[],
+): Promise<Page<Row>> {
+  const rows = (await Promise.all(parts)).flat();
+  rows.sort((a, b) => (encodeKeys(keysOf(a)) < encodeKeys(keysOf(b)) ? 1 : -1));
+  return pageOf(rows, query, keysOf, (row) => row);
+}
