@@ -1,7 +1,7 @@
 import type { SubscriptionKey } from '@hookwright/common';
 import type { Database, Replay } from '@hookwright/database';
-import { EventMatcher } from '@hookwright/subscriptions';
-import { replayable, STATUSES, unsent } from './selection.js';
+import { EventMatcher, versionOfType } from '@hookwright/subscriptions';
+import { isOfType, replayable, STATUSES, unsent } from './selection.js';
 
 // A subscription that is being verified is included for `enable` with `replay`: its deliveries wait for it.
 const CHOSEN = `
@@ -34,8 +34,12 @@ export async function countReplay(database: Database, replay: Replay): Promise<M
     COUNT_UNSENT,
     values,
   )) {
-    const match = new EventMatcher(events).match(event_type);
-    if (match === 'base' || (match && has_versions)) counts.set(key, (counts.get(key) ?? 0) + count);
+    // Which versions an event has is in its payload, so one that has any is taken to have those that are named.
+    const versions = has_versions ? events.flatMap((name) => versionOfType(name)?.version ?? []) : [];
+    const match = new EventMatcher(events).match(event_type, versions);
+    if (!match || match === 'version_missing') continue;
+    if (isOfType(replay, event_type, match === 'base' ? undefined : match))
+      counts.set(key, (counts.get(key) ?? 0) + count);
   }
   return counts;
 }

@@ -1,7 +1,7 @@
 import type { EventKey } from '@hookwright/common';
 import type { Replay, Sql, Subscription } from '@hookwright/database';
 import { planDelivery, routeOf, shapesOf, type RoutedEvent } from '@hookwright/events';
-import { replayable, STATUSES, unsent } from './selection.js';
+import { isOfType, replayable, STATUSES, unsent } from './selection.js';
 
 /** How many rows one step looks at, however few of them it takes. */
 const WINDOW = 5000;
@@ -41,7 +41,7 @@ const candidates = (keys: string): string => `
 type EventRow = Omit<RoutedEvent, 'parsed'> & { key: EventKey; data: Buffer; versions: Buffer | null };
 
 /** Makes the deliveries that matching would have made, as skipped, so that they are restarted like any other. */
-async function backfill(sql: Sql, subscription: Subscription, keys: EventKey[]): Promise<EventKey[]> {
+async function backfill(sql: Sql, replay: Replay, subscription: Subscription, keys: EventKey[]): Promise<EventKey[]> {
   const route = routeOf({ ...subscription, status: 'active' });
   const events = await sql.query<EventRow>(
     `select e.key, event_id, event_type, occurred_at, t.id as tenant_id, data, versions
@@ -51,17 +51,11 @@ async function backfill(sql: Sql, subscription: Subscription, keys: EventKey[]):
   const rows = events.flatMap((event) => {
     const data: unknown = route.filter && JSON.parse(event.data.toString());
     const versions = event.versions ? (JSON.parse(event.versions.toString()) as Record<string, unknown>) : undefined;
-    const { skipped, version, bare } = planDelivery(route, { ...event, parsed: { data, versions } }) ?? {
-      skipped: true,
-    };
-    return skipped
-      ? []
-      : {
-          key: event.key,
-          version,
-          bare,
-          size: (version ? shapesOf(event.versions!).get(version)! : event.data).length,
-        };
+    const planned = planDelivery(route, { ...event, parsed: { data, versions } });
+    if (!planned || planned.skipped || !isOfType(replay, event.event_type, planned.version)) return [];
+    const { version, bare } = planned;
+    const shape = version ? shapesOf(event.versions!).get(version)! : event.data;
+    return { key: event.key, version, bare, size: shape.length };
   });
   // The lock keeps retention and erasure from deleting an event between this look and the commit.
   const made = await sql.query<{ event_key: EventKey }>(
@@ -102,5 +96,5 @@ export async function nextEvents(
       bytes += candidate.bytes;
     }
   }
-  return { selected, backfilled: toMatch.length ? await backfill(sql, subscription, toMatch) : [], next };
+  return { selected, backfilled: toMatch.length ? await backfill(sql, replay, subscription, toMatch) : [], next };
 }

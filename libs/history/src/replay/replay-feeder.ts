@@ -20,16 +20,23 @@ const STEP_MS = 250;
 const SMALLEST_STOCK = 50;
 const LARGEST_STOCK = 4000;
 
+// Replays take turns, so that one of thousands of subscriptions keeps no other waiting.
 const TAKE_PART = `
   select replay_key, subscription_key, next_key, stock,
     (select count(*)::int from pending p where p.replay_key = r.replay_key and p.subscription_key = r.subscription_key) as untried
-  from (select * from replay_parts where due_at <= now() order by due_at limit 1 for update skip locked) r`;
+  from (select key from replays where status = 'running' order by random()) running, lateral (
+    select * from replay_parts where replay_key = running.key and due_at <= now()
+    order by due_at limit 1 for update skip locked) r
+  limit 1`;
 
 const THIS_PART = 'replay_key = $1 and subscription_key = $2';
 
+/** Gives a row if any replay was running. */
 const COMPLETE = `
-  update replays r set status = 'completed', total = queued
-  where status = 'running' and not exists (select from replay_parts where replay_key = r.key)`;
+  with completed as (
+    update replays r set status = 'completed', total = queued
+    where status = 'running' and (select true from replay_parts where replay_key = r.key order by due_at limit 1) is null)
+  select from replays where status = 'running' limit 1`;
 
 /** Queues a replay's deliveries a little ahead of their sending, so that cancelling means something and `pending` stays small. */
 @Injectable()
@@ -41,15 +48,15 @@ export class ReplayFeeder {
   ) {}
 
   async step(): Promise<boolean | number> {
-    if (!(await this.database.query(`select from replays where status = 'running' limit 1`)).length) return false;
+    if (!(await this.database.query(COMPLETE)).length) return false;
     const part = await this.database.transaction(async (sql) => {
       const [part] = await sql.query<Part>(TAKE_PART);
       if (part) await this.feed(sql, part);
       return part;
     });
-    if (part) this.wakeUps.lane(part.subscription_key);
-    else await this.database.query(COMPLETE);
-    return part ? true : STEP_MS / 2;
+    if (!part) return STEP_MS / 2;
+    this.wakeUps.lane(part.subscription_key);
+    return true;
   }
 
   private async feed(sql: Sql, part: Part): Promise<void> {

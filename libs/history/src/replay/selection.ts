@@ -13,5 +13,11 @@ export const replayable = (eventType: string): string => `
 
 /** Given `events e` and `subscriptions s`: whether a backfill should consider the event. */
 export const unsent = (eventType: string): string => `
-  not e.test and e.callback_url is null and (${eventType}::text is null or e.event_type = ${eventType})
+  not e.test and e.callback_url is null
+  and (${eventType}::text is null or e.event_type = ${eventType}
+    or e.versions is not null and starts_with(${eventType}, e.event_type || '.v'))
   and not exists (select from deliveries d where d.event_key = e.key and d.subscription_key = s.key)`;
+
+/** What `replayable` asks of the type, for a delivery that a backfill is about to make. */
+export const isOfType = ({ event_type }: Replay, eventType: string, version: number | null | undefined): boolean =>
+  !event_type || event_type === eventType || event_type === `${eventType}.v${version}`;
