@@ -1,4 +1,5 @@
 import type { Statement } from '@hookwright/database';
+import { sameDelivery } from './look-ups.js';
 
 /** Small enough to hold its locks for milliseconds. */
 const CHUNK = 1000;
@@ -14,13 +15,13 @@ export const endPending = (condition: string, reason: 'subscription_inactive' | 
     where ${condition} limit ${CHUNK} for update of p skip locked
   ), removed as (
     delete from pending p using chosen c
-    where (p.event_key, p.subscription_key, p.ticket) = (c.event_key, c.subscription_key, c.ticket)
+    where ${sameDelivery('p', 'c')} and p.ticket = c.ticket
   ), ended as (
     update deliveries d set
       status = case when c.cancel then 'cancelled'::delivery_status else 'dead' end,
       reason = case when c.cancel then 'subscription_deleted' else '${reason}' end
     from chosen c
-    where (d.event_key, d.subscription_key) = (c.event_key, c.subscription_key) and c.ticket = 0 and d.status = 'pending'
+    where ${sameDelivery('d', 'c')} and c.ticket = 0 and d.status = 'pending'
     returning c.*
   ), buried as (
     insert into dead_letters (event_key, subscription_key, tenant_key, reason)

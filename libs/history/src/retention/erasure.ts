@@ -1,19 +1,36 @@
 import type { Caller } from '@hookwright/access';
 import { audit, OPERATOR_TENANT } from '@hookwright/audit';
-import { notFound, tenantIdRule, type EventKey, type TenantKey } from '@hookwright/common';
+import { idOf, keyAt, MINUTE, notFound, tenantIdRule, type EventKey, type TenantKey } from '@hookwright/common';
 import { Database, Tenant, type Scope } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { EventLog } from '../log/event-log.js';
-import { PURGE_CHUNK, purgeEvents } from './purge-events.js';
+import { deleteEvents, deleting, PURGE_CHUNK, purgeEvents } from './purge-events.js';
 
 /** No publish that began before an erasure can still commit after this long. */
-const STRAGGLERS = `interval '3 minutes'`;
+const STRAGGLERS_MS = 3 * MINUTE;
 
-// Alerts are events too, and name the tenant. They are few, so reading them all is cheap.
+interface Erased {
+  tenant_key: TenantKey;
+  tenant_id: string;
+  requested_at: Date;
+}
+
+// Alerts are events too. Their data begins with the tenant, and their ordering key is the subscription's id, which
+// tells an erased tenant from a later one of the same name.
 const ALERTS_ABOUT = `
   select key from events
-  where tenant_key = (select key from tenants where id = '${OPERATOR_TENANT}') and not test
-    and position(convert_to($1, 'UTF8') in data) = 1 order by key`;
+  where tenant_key = (select key from tenants where id = '${OPERATOR_TENANT}') and key >= $2 and not test
+    and position(convert_to($1, 'UTF8') in data) = 1 and ($3::text is null or ordering_key < $3) order by key`;
+
+// A tenant's last subscriptions go with it in one statement, which tens of thousands would take past its timeout.
+const THIN_OUT_SUBSCRIPTIONS = `
+  delete from subscriptions
+  where key = any(array(select key from subscriptions where tenant_key = $1 offset ${PURGE_CHUNK} limit ${PURGE_CHUNK}))
+  returning key`;
+
+const DELETE_AUDIT_ENTRIES = `
+  delete from audit_log where key = any(array(select key from audit_log where tenant_key = $1 limit ${PURGE_CHUNK}))
+  returning key`;
 
 /** Erases on request. */
 @Injectable()
@@ -25,8 +42,10 @@ export class Erasure {
 
   async eraseEvent(caller: Caller, scope: Scope, eventId: string): Promise<void> {
     const { key, tenant_key: tenantKey } = await this.events.find(scope, eventId);
-    await purgeEvents(this.database, [key]);
-    await audit(this.database, caller, { action: 'event.erased', target: eventId, tenantKey });
+    await deleting(this.database, async (sql) => {
+      if (!(await deleteEvents(sql, [key]))) throw notFound('event');
+      await audit(sql, caller, { action: 'event.erased', target: eventId, tenantKey });
+    });
   }
 
   /**
@@ -36,51 +55,49 @@ export class Erasure {
   async eraseTenant(caller: Caller, id: string): Promise<void> {
     const tenant = tenantIdRule(id) ? null : await this.database.manager.findOneBy(Tenant, { id });
     if (!tenant) throw notFound('tenant');
-    await this.database.transaction(async (sql) => {
-      await sql.query('insert into erasures (tenant_key) values ($1) on conflict do nothing', [tenant.key]);
-      await sql.manager.delete(Tenant, tenant.key);
+    // First, while a request that fails can still be repeated.
+    await this.purgeAlerts(id, '0', null);
+    let thinned: unknown[];
+    do thinned = await deleting(this.database, (sql) => sql.query(THIN_OUT_SUBSCRIPTIONS, [tenant.key]));
+    while (thinned.length);
+    const erased = await deleting(this.database, async (sql) => {
+      if (!(await sql.manager.delete(Tenant, tenant.key)).affected) throw notFound('tenant');
       await audit(sql, caller, { action: 'tenant.erased', target: id, tenantKey: null });
+      return sql.query<Erased>('insert into erasures (tenant_key, tenant_id) values ($1, $2) returning *', [
+        tenant.key,
+        id,
+      ]);
     });
-    await this.purgeSome(tenant.key);
-    const alerts = await this.database.queryPatiently<{ key: EventKey }>(ALERTS_ABOUT, [
-      JSON.stringify({ tenant_id: id }).slice(0, -1),
-    ]);
-    await purgeEvents(
-      this.database,
-      alerts.map(({ key }) => key),
-    );
+    await this.purgeSome(erased[0]!);
   }
 
   /** Gives the pause before the next step, if there is more to erase. */
   async step(): Promise<number | false> {
     const started = Date.now();
     let more = false;
-    for (const { tenant_key } of await this.database.query<{ tenant_key: TenantKey }>(
-      'select tenant_key from erasures',
-    )) {
-      if (await this.purgeSome(tenant_key)) more = true;
-      else
-        await this.database.query(
-          `delete from erasures where tenant_key = $1 and requested_at < now() - ${STRAGGLERS}`,
-          [tenant_key],
-        );
+    for (const erased of await this.database.query<Erased>('select * from erasures')) {
+      if (await this.purgeSome(erased)) more = true;
+      else if (erased.requested_at.getTime() < started - STRAGGLERS_MS)
+        await this.database.query('delete from erasures where tenant_key = $1', [erased.tenant_key]);
     }
     return more && Date.now() - started;
   }
 
-  private async purgeSome(tenant: TenantKey): Promise<boolean> {
-    const rows = await this.database.query<{ key: EventKey }>(
+  /** Gives whether it found anything. */
+  private async purgeSome({ tenant_key, tenant_id, requested_at }: Erased): Promise<boolean> {
+    const events = await this.database.query<{ key: EventKey }>(
       `select key from events where tenant_key = $1 order by key limit ${PURGE_CHUNK}`,
-      [tenant],
+      [tenant_key],
     );
-    await purgeEvents(
-      this.database,
-      rows.map(({ key }) => key),
-    );
-    const others = await this.database.query(
-      `delete from audit_log where key = any(array(select key from audit_log where tenant_key = $1 limit ${PURGE_CHUNK})) returning key`,
-      [tenant],
-    );
-    return rows.length + others.length > 0;
+    await purgeEvents(this.database, events);
+    const entries = await this.database.query(DELETE_AUDIT_ENTRIES, [tenant_key]);
+    const at = requested_at.getTime();
+    await this.purgeAlerts(tenant_id, keyAt(at - STRAGGLERS_MS), idOf('subscription', keyAt(at + 1)));
+    return events.length + entries.length > 0;
+  }
+
+  private async purgeAlerts(tenant_id: string, from: EventKey, beforeSubscription: string | null): Promise<void> {
+    const values = [JSON.stringify({ tenant_id }).slice(0, -1), from, beforeSubscription];
+    await purgeEvents(this.database, await this.database.queryPatiently<{ key: EventKey }>(ALERTS_ABOUT, values));
   }
 }

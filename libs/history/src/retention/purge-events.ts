@@ -1,5 +1,5 @@
 import type { EventKey } from '@hookwright/common';
-import type { Database } from '@hookwright/database';
+import { isLostRace, type Database, type Sql } from '@hookwright/database';
 
 /** Up to this many events go in one transaction, and fewer if they were sent widely. */
 export const PURGE_CHUNK = 500;
@@ -12,23 +12,42 @@ const CHILDREN = ['deliveries', 'pending', 'dead_letters', 'attempts'];
 const NARROW = `
   select event_key from deliveries where event_key = any($1) order by event_key offset ${MOST_DELIVERIES} limit 1`;
 
-/** Deletes events, given in rising order, and all that hangs on them. `condition` is tested with each event locked. */
-export async function purgeEvents(database: Database, keys: EventKey[], condition = 'true'): Promise<number> {
+/** A transaction that deletes rows which live traffic locks in no fixed order, and so may lose a deadlock. */
+export async function deleting<Result>(database: Database, work: (sql: Sql) => Promise<Result>): Promise<Result> {
+  for (;;) {
+    try {
+      return await database.transaction(work);
+    } catch (error) {
+      if (!isLostRace(error)) throw error;
+    }
+  }
+}
+
+/** Deletes events and all that hangs on them, and gives how many. `condition` is tested with each event locked. */
+export async function deleteEvents(sql: Sql, keys: EventKey[], condition = 'true'): Promise<number> {
+  const rows = await sql.query<{ key: EventKey }>(
+    `delete from events e where key = any($1) and ${condition} returning key`,
+    [keys],
+  );
+  for (const table of rows.length ? CHILDREN : []) {
+    await sql.query(`delete from ${table} where event_key = any($1)`, [rows.map(({ key }) => key)]);
+  }
+  return rows.length;
+}
+
+/** The same for any number of events, given in rising order, in short transactions. */
+export async function purgeEvents(
+  database: Database,
+  events: { key: EventKey }[],
+  condition?: string,
+): Promise<number> {
   let count = 0;
-  for (let left = keys; left.length;) {
-    const [tooFar] = await database.query<{ event_key: EventKey }>(NARROW, [left]);
-    const chunk = tooFar ? left.slice(0, left.indexOf(tooFar.event_key) || 1) : left;
-    left = left.slice(chunk.length);
-    count += await database.transaction(async (sql) => {
-      const rows = await sql.query<{ key: EventKey }>(
-        `delete from events e where key = any($1) and ${condition} returning key`,
-        [chunk],
-      );
-      for (const table of rows.length ? CHILDREN : []) {
-        await sql.query(`delete from ${table} where event_key = any($1)`, [rows.map(({ key }) => key)]);
-      }
-      return rows.length;
-    });
+  for (let first = 0; first < events.length;) {
+    const keys = events.slice(first, first + PURGE_CHUNK).map(({ key }) => key);
+    const [tooFar] = await database.query<{ event_key: EventKey }>(NARROW, [keys]);
+    const chunk = tooFar ? keys.slice(0, keys.indexOf(tooFar.event_key) || 1) : keys;
+    first += chunk.length;
+    count += await deleting(database, (sql) => deleteEvents(sql, chunk, condition));
   }
   return count;
 }

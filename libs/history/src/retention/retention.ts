@@ -15,7 +15,7 @@ const EXPIRE = endPending(
 const unneeded = (deadLetterCutoff: string): string => `
   (e.keep_until is null or e.keep_until < now())
   and not exists (select from pending where event_key = e.key)
-  and (e.key < ${deadLetterCutoff} or not exists (select from dead_letters where event_key = e.key))`;
+  and not exists (select from dead_letters where event_key = e.key and event_key >= ${deadLetterCutoff})`;
 
 /** Deletes what is past its time, in passes over the expired events, a small chunk a step. */
 @Injectable()
@@ -40,13 +40,12 @@ export class Retention {
       `select key from events where key > $1 and key < $2 order by key limit ${PURGE_CHUNK}`,
       [this.after, keyAt(cutoff)],
     );
-    const keys = rows.map(({ key }) => key);
-    const deleted = await purgeEvents(this.database, keys, unneeded(keyAt(started - deadLetterRetentionMs)));
+    const deleted = await purgeEvents(this.database, rows, unneeded(keyAt(started - deadLetterRetentionMs)));
     const tookMs = Date.now() - started;
     if (!deleted) this.fruitlessMs += tookMs;
     // Resting as long as it worked leaves live traffic the database at least half the time.
-    if (keys.length === PURGE_CHUNK) {
-      this.after = keys.at(-1)!;
+    if (rows.length === PURGE_CHUNK) {
+      this.after = rows.at(-1)!.key;
       return tookMs;
     }
     // Each pass looks again at the events that dead letters keep, so with many of those passes are rarer.
