@@ -4,23 +4,37 @@ import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, register, Registry } from 'prom-client';
 
+const COUNTED_EXACTLY = 100_000;
+
+/** A scrape must stay cheap just when a backlog is huge, so a large table's size is PostgreSQL's running estimate. */
+const sizeOf = (table: string): string => `
+  select case when count(*) < ${COUNTED_EXACTLY} then count(*)
+    else greatest(count(*), pg_stat_get_live_tuples('${table}'::regclass)) end
+  from (select from ${table} order by event_key limit ${COUNTED_EXACTLY}) counted`;
+
+// It hops from lane to lane and reads the first rows of each, so a long backlog costs no more than a short one.
+const OLDEST_DUE_AGE = `
+  with recursive busy(key) as (
+    select min(subscription_key) from pending
+    union all
+    select (select min(subscription_key) from pending where subscription_key > key) from busy where key is not null)
+  select coalesce(extract(epoch from now() - min(greatest(head.due_at, s.updated_at))), 0)
+  from busy join subscriptions s using (key) join lanes l on l.subscription_key = s.key, unnest(array[false, true]) kind,
+  lateral (select due_at from pending where subscription_key = s.key and background = kind order by due_at limit 1) head
+  where head.due_at <= now() and s.status = 'active' and not s.paused and s.transport = 'push'
+    and not l.down and l.not_before <= now()`;
+
 /** Figures of the whole installation: every process reports the same ones. Each is its help text and its query. */
 const LEDGER_GAUGES = {
-  deliveries_pending: ['Deliveries that have not ended.', 'select count(*) from pending'],
+  deliveries_pending: ['Deliveries that have not ended.', sizeOf('pending')],
   deliveries_waiting_for_retry: [
     'Deliveries that failed and will be tried again.',
     'select count(*) from pending where tries > 0',
   ],
-  dead_letters: ['Rows in the dead-letter table.', 'select count(*) from dead_letters'],
+  dead_letters: ['Rows in the dead-letter table.', sizeOf('dead_letters')],
   oldest_due_delivery_age_seconds: [
     'How long the most overdue delivery has waited, leaving out subscriptions that are paused, held or down.',
-    `select coalesce(extract(epoch from now() - min(head.due_at)), 0)
-     from (select distinct subscription_key, background from pending where due_at <= now()) p
-     join subscriptions s on s.key = p.subscription_key join lanes l using (subscription_key),
-     lateral (
-       select greatest(min(due_at), s.updated_at) as due_at from pending
-       where subscription_key = p.subscription_key and background = p.background) head
-     where s.status = 'active' and not s.paused and s.transport = 'push' and not l.down and l.not_before <= now()`,
+    OLDEST_DUE_AGE,
   ],
   subscriptions_down: [
     'Active subscriptions whose receiver is down.',

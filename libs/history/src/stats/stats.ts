@@ -28,7 +28,7 @@ const COUNTS = `
   ) counts where at >= $3 and at < $4 group by 1, 2 order by 2`;
 
 const WAITING = `
-  select count(*)::int from pending where background and tries > 0 and ($1::bigint[] is null or subscription_key = any($1))`;
+  select count(*)::int from pending where tries > 0 and ($1::bigint[] is null or subscription_key = any($1))`;
 
 /** `rows` are in the order of their latency buckets. */
 function countsOf(rows: Row[]): CountsView {
