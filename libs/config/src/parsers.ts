@@ -1,4 +1,4 @@
-import { parseDuration } from '@hookwright/common';
+import { DAY, parseDuration } from '@hookwright/common';
 import { isIP } from 'node:net';
 
 /** Turns a setting's text into its value, or throws what the text must be. No message repeats a possible secret. */
@@ -25,13 +25,19 @@ export const oneOf =
 export const host: Parser<string> = (value) =>
   isIP(value) || /^[\w.-]+$/.test(value) ? value : mustBe('an IP address or a host name, with no port');
 
-export const port: Parser<number> = (value) =>
-  /^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 65535
-    ? Number(value)
-    : mustBe(`a port from 1 to 65535, not "${value}"`);
+const isPort = (value: string): boolean => /^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= 65535;
 
-export const duration: Parser<number> = (value) =>
-  parseDuration(value) || mustBe(`a duration above zero with a unit, such as 45s, 2m15s or 30d, not "${value}"`);
+export const port: Parser<number> = (value) =>
+  isPort(value) ? Number(value) : mustBe(`a port from 1 to 65535, not "${value}"`);
+
+/** Long enough to mean "for ever", and short enough to add to a date. */
+const LONGEST_DAYS = 36_500;
+
+export const duration: Parser<number> = (value) => {
+  const ms = parseDuration(value);
+  if (!ms) mustBe(`a duration above zero with a unit, such as 45s, 2m15s or 30d, not "${value}"`);
+  return ms <= LONGEST_DAYS * DAY ? ms : mustBe(`at most ${LONGEST_DAYS}d, not "${value}"`);
+};
 
 export const url =
   (...schemes: string[]): Parser<string> =>
@@ -41,12 +47,20 @@ export const url =
       ? value
       : mustBe(`a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`);
 
+/** Paths are added to it, and strangers see it. */
+export const baseUrl: Parser<string> = (value) =>
+  /[@?#]/.test(value)
+    ? mustBe('a URL with no login, query or fragment')
+    : url('https', 'http')(value).replace(/\/+$/, '');
+
 export const ipAddress: Parser<string> = (value) => (isIP(value) ? value : mustBe(`IP addresses, not "${value}"`));
 
-export const dnsServer: Parser<string> = (value) =>
-  isIP(value) || isIP(/^\[?(.+?)\]?:\d{1,5}$/.exec(value)?.[1] ?? '')
+export const dnsServer: Parser<string> = (value) => {
+  const [, address = '', port = ''] = /^\[(.+)\]:(.+)$/.exec(value) ?? /^([^:]+):(.+)$/.exec(value) ?? [];
+  return isIP(value) || (isIP(address) && isPort(port))
     ? value
     : mustBe(`IP addresses, each with an optional port, not "${value}"`);
+};
 
 export const network: Parser<string> = (value) => {
   const [, address = '', prefix] = /^([^/%]+)(?:\/(\d+))?$/.exec(value) ?? [];

@@ -11,7 +11,7 @@ const LOOPBACK_NETWORKS = ['127.0.0.0/8', '::1/128'];
 const SETTINGS = {
   HOST: { parser: parse.host, fallback: '127.0.0.1' },
   PORT: { parser: parse.port, fallback: '8080' },
-  PUBLIC_URL: { parser: parse.url('https', 'http') },
+  PUBLIC_URL: { parser: parse.baseUrl },
   DATABASE_URL: { parser: parse.url('postgres', 'postgresql'), secret: true },
   DATABASE_POOLING: { parser: parse.oneOf('session', 'transaction'), fallback: 'session' },
   REDIS_URL: { parser: parse.url('redis', 'rediss'), secret: true },
@@ -31,6 +31,8 @@ const SETTINGS = {
   DEAD_LETTER_RETENTION: { parser: parse.duration, fallback: '90d' },
   LOG_LEVEL: { parser: parse.oneOf('debug', 'info', 'warn', 'error', 'silent'), fallback: 'info' },
 };
+
+export const SETTING_NAMES = Object.keys(SETTINGS);
 
 type Name = keyof typeof SETTINGS;
 type ValueOf<N extends Name> =
@@ -92,7 +94,7 @@ export function readSettings(env: NodeJS.ProcessEnv, dev = false): GivenSettings
     dev,
     host,
     port,
-    publicUrl: read(env, 'PUBLIC_URL')?.replace(/\/+$/, '') ?? `http://${reachableHost}:${port}`,
+    publicUrl: read(env, 'PUBLIC_URL') ?? `http://${reachableHost}:${port}`,
     databaseUrl: read(env, 'DATABASE_URL'),
     databasePooling: read(env, 'DATABASE_POOLING'),
     redisUrl: read(env, 'REDIS_URL'),

@@ -1,8 +1,10 @@
 import { generateKey } from '@hookwright/access';
 import { readEncryptionKeys, SettingError, type GivenSettings, type Settings } from '@hookwright/config';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+
+const STICKY = 0o1000;
 
 export const adminKeyFile = (dataDir: string): string => path.join(dataDir, 'admin-key');
 
@@ -13,6 +15,8 @@ function generateOnce(file: string, generate: () => string): string {
   writeFileSync(draft, `${generate()}\n`, { mode: 0o600, flush: true });
   try {
     linkSync(draft, file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   } finally {
     rmSync(draft);
   }
@@ -27,6 +31,8 @@ export function prepareDataDir({
 }: GivenSettings): Pick<Settings, 'adminKey' | 'encryptionKeys'> {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    // Closing a folder such as /tmp would lock every other user out of it.
+    if (statSync(dataDir).mode & STICKY) throw new Error(`${dataDir} is shared with others; name a folder inside it`);
     chmodSync(dataDir, 0o700);
   } catch (error) {
     throw new SettingError('DATA_DIR', `cannot be used: ${(error as Error).message}`);
