@@ -46,6 +46,13 @@ function applyToPull(subscription: Unsealed, input: SubscriptionInput): void {
 /** Changes what opens the door of the URL in use, and of a pending URL on the same origin. */
 function applyToCurrentUrl(subscription: Unsealed, input: SubscriptionInput, egress: Egress): void {
   const { row, credentials } = subscription;
+  const isMovingAway = row.pending_url && originOf(row.pending_url) !== originOf(row.url!);
+  if (isMovingAway && !input.url && (input.headers || input.oauth2 || input.tls)) {
+    throw invalid(
+      'url',
+      'is needed while pending_url is on another origin, to tell which one these credentials are for',
+    );
+  }
   ({ url: row.url, access: credentials.access } = targetFrom(
     input,
     { url: row.url!, access: credentials.access },
@@ -55,7 +62,7 @@ function applyToCurrentUrl(subscription: Unsealed, input: SubscriptionInput, egr
   if (input.url) {
     dropPendingUrl(subscription);
     if (row.status === 'active') row.status_reason = ACTIVE_BECAUSE.kept;
-  } else if (originOf(row.pending_url) === originOf(row.url)) {
+  } else if (!isMovingAway) {
     credentials.pendingAccess = { ...credentials.access, basic: credentials.pendingAccess?.basic };
   }
 }

@@ -1,9 +1,10 @@
 import type { Caller } from '@hookwright/access';
-import { conflict, idOf, type SubscriptionKey } from '@hookwright/common';
+import { conflict, idOf, type Problem, type SubscriptionKey } from '@hookwright/common';
 import { Scope, Subscription, type Sql } from '@hookwright/database';
 import { Egress } from '@hookwright/egress';
 import { Injectable } from '@nestjs/common';
 import { secretFrom } from './credentials/secret-rotation.js';
+import { isSamePlace } from './credentials/targets.js';
 import { applyInput, PLAIN_DEFAULTS, type SubscriptionInput } from './subscription-input.js';
 import { SubscriptionStore, type Unsealed } from './subscription-store.js';
 
@@ -24,6 +25,20 @@ const blank = (transport: Subscription['transport']): Subscription =>
     updated_at: new Date(),
   } satisfies Partial<Subscription>);
 
+const URL_FIELDS = ['url', 'pending_url'] as const;
+type UrlField = (typeof URL_FIELDS)[number];
+
+/** One address may serve many accounts, told apart by a login that the stored URL masks. */
+const userAt = ({ credentials }: Unsealed, field: UrlField): string | undefined =>
+  (field === 'url' ? credentials.access : credentials.pendingAccess)?.basic?.username;
+
+function twinOf(key: SubscriptionKey): Problem {
+  const existing_id = idOf('subscription', key);
+  return conflict('duplicate_subscription', `${existing_id} already has this URL, these events and this filter.`, {
+    existing_id,
+  });
+}
+
 /** Creates and edits subscriptions. */
 @Injectable()
 export class Subscriptions {
@@ -40,7 +55,7 @@ export class Subscriptions {
     };
     applyInput(subscription, input, caller, this.egress);
     await this.store.insert(caller, tenantId, subscription, async ({ row }, sql) => {
-      await this.refuseTwin(row, sql);
+      await this.refuseTwin(subscription, sql);
       if ((await this.store.select(Scope.of(row.tenant_key), sql).getCount()) >= MOST_PER_TENANT) {
         throw conflict('too_many_subscriptions', `A tenant can have at most ${MOST_PER_TENANT} subscriptions.`);
       }
@@ -51,30 +66,31 @@ export class Subscriptions {
   update(caller: Caller, key: SubscriptionKey, input: SubscriptionInput): Promise<Unsealed> {
     return this.store.change(caller, key, 'updated', async (subscription, sql) => {
       applyInput(subscription, input, caller, this.egress);
-      if (input.url || input.events || input.filter !== undefined) await this.refuseTwin(subscription.row, sql);
+      if (input.url || input.events || input.filter !== undefined) await this.refuseTwin(subscription, sql);
     });
   }
 
   /** A twin would deliver every event twice. Naming it lets an import be run again. */
-  private async refuseTwin(
-    { key = '0', tenant_key, url, pending_url, events, filter }: Subscription,
-    sql: Sql,
-  ): Promise<void> {
-    const twin = await this.store
-      .select(Scope.of(tenant_key), sql)
-      .andWhere('subscription.key <> :key and :url in (subscription.url, subscription.pending_url)', {
-        key,
-        url: pending_url ?? url,
-      })
+  private async refuseTwin(subscription: Unsealed, sql: Sql): Promise<void> {
+    const { key = '0', tenant_key, url, pending_url, events, filter } = subscription.row;
+    const target = pending_url ?? url;
+    if (!target) return;
+    const scope = Scope.of(tenant_key);
+    const alike = await this.store
+      .select(scope, sql)
+      .select(['subscription.key as key', 'subscription.url as url', 'subscription.pending_url as pending_url'])
+      .andWhere('subscription.key <> :key', { key })
       .andWhere('subscription.events @> :events and subscription.events <@ :events', { events })
       .andWhere('cast(subscription.filter as jsonb) is not distinct from :filter', {
         filter: filter && JSON.stringify(filter),
       })
-      .getOne();
-    if (!twin) return;
-    const existing_id = idOf('subscription', twin.key);
-    throw conflict('duplicate_subscription', `${existing_id} already has this URL, these events and this filter.`, {
-      existing_id,
-    });
+      .getRawMany<Pick<Subscription, 'key' | UrlField>>();
+    const user = userAt(subscription, pending_url ? 'pending_url' : 'url');
+    for (const other of alike) {
+      for (const field of URL_FIELDS) {
+        if (!other[field] || !isSamePlace(other[field], target)) continue;
+        if (userAt(await this.store.find(scope, other.key, sql), field) === user) throw twinOf(other.key);
+      }
+    }
   }
 }

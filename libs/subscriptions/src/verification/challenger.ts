@@ -69,7 +69,8 @@ export class Challenger {
       error_code = 'challenge_not_returned';
       error_message = `The receiver answered ${status_code}, but did not return the challenge.`;
     }
-    error_message &&= error_message.replace(new RegExp(challenge, 'gi'), MASK);
+    // A redirect's address may hold it, and may have been cut short.
+    error_message &&= error_message.replace(new RegExp(`${challenge.slice(0, 8)}[0-9a-f]*`, 'gi'), MASK);
     await manager.update(Verification, verification.key, {
       succeeded: !error_code,
       status_code,
