@@ -20,7 +20,7 @@ export function decodeText(bytes: Buffer): string {
   try {
     return utf8.decode(bytes);
   } catch {
-    throw malformed('The body is not valid UTF-8.');
+    throw malformed('The body is not valid UTF-8. Send it in that encoding, uncompressed.');
   }
 }
 

@@ -23,8 +23,10 @@ function frameworkProblem(error: unknown, reply: FastifyReply): Problem | undefi
   const status =
     error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number } | null)?.statusCode;
   if (!status || status >= 500) return undefined;
-  if (status === 404 || status === 414)
+  // A 403 is the static files' answer to a path that leaves their folder.
+  if (status === 403 || status === 404 || status === 414)
     return new Problem(404, 'not_found', 'There is no such route. /docs lists them.');
+  if (status === 415) return new Problem(400, 'malformed', 'The Content-Type is not valid. Send application/json.');
   if (status !== 413) return new Problem(400, 'malformed', (error as Error).message);
   const limit = reply.request.routeOptions.bodyLimit;
   return new Problem(413, 'too_large', `The body is larger than the limit of ${limit / MIB} MiB (${limit} bytes).`);

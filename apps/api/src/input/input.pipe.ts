@@ -36,7 +36,8 @@ function instantiate(dto: Type, values: Values, path: string): object {
 function fieldErrors({ property, constraints = {}, children = [] }: ValidationError, path = ''): FieldError[] {
   const field = path + property;
   const { whitelistValidation, isDefined, follows, ...others } = constraints;
-  const message = whitelistValidation ? UNKNOWN : (isDefined ?? follows ?? Object.values(others).at(-1));
+  // The decorator nearest to a field comes first, and checks its type.
+  const message = whitelistValidation ? UNKNOWN : (isDefined ?? follows ?? Object.values(others)[0]);
   if (message) return [{ field, message: message.replace(`${property} `, '') }];
   return children.flatMap((child) => fieldErrors(child, `${field}.`));
 }

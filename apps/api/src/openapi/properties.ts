@@ -2,6 +2,8 @@ import { ApiProperty } from '@nestjs/swagger';
 
 // Schemas that cannot be told from a TypeScript type.
 
+const FRACTIONAL_NUMBER = { type: 'number', 'x-fractional': true };
+
 export const AnyJson = (description: string, required = true): PropertyDecorator =>
   ApiProperty({
     description,
@@ -9,7 +11,8 @@ export const AnyJson = (description: string, required = true): PropertyDecorator
     anyOf: [
       { type: 'object', additionalProperties: true },
       { type: 'array', items: {} },
-      ...['string', 'number', 'boolean', 'null'].map((type) => ({ type })),
+      FRACTIONAL_NUMBER,
+      ...['string', 'boolean', 'null'].map((type) => ({ type })),
     ],
   });
 

@@ -2,6 +2,7 @@ import { VERSION } from '@hookwright/common';
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swagger';
 import { addProblems } from './add-problems.js';
+import { markIntegers } from './mark-integers.js';
 import { ProblemDto } from './problem.dto.js';
 
 function documentOf(app: INestApplication): OpenAPIObject {
@@ -19,7 +20,7 @@ function documentOf(app: INestApplication): OpenAPIObject {
     operationIdFactory: (_, method) => method,
   });
   addProblems(document);
-  return document;
+  return markIntegers(document);
 }
 
 /** The document is built on its first request, which keeps it out of the start-up time. */
