@@ -1,0 +1,60 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Batcher, type BatcherOptions } from './batcher.js';
+
+/** Doubles numbers, fails on a negative one, and notes its batches. */
+function doubler(options: Partial<BatcherOptions<number, number>> = {}) {
+  const batches: number[][] = [];
+  const run = async (items: number[]) => {
+    batches.push(items);
+    await nextTurn();
+    if (items.some((item) => item < 0)) throw new RangeError('negative');
+    return items.map((item) => item * 2);
+  };
+  const batcher = new Batcher({ capacity: 100, run, ...options });
+  const addAll = (...items: number[]) =>
+    Promise.all(items.map((item) => batcher.add(item).catch((error) => error.code ?? error.message)));
+  return { batches, addAll };
+}
+
+describe('Batcher', () => {
+  it('gathers the next batch while one runs, and gives each caller its own result', async () => {
+    const { batches, addAll } = doubler();
+    const first = addAll(1, 2);
+    await nextTurn();
+    expect(await Promise.all([first, addAll(3), addAll(4)])).toEqual([[2, 4], [6], [8]]);
+    expect(batches).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
+  });
+
+  it('fills a batch by weight, and runs a heavier item alone', async () => {
+    const { batches, addAll } = doubler({ capacity: 5, weigh: (item) => item });
+    await addAll(2, 3, 1, 9, 1);
+    expect(batches).toEqual([[2, 3], [1], [9], [1]]);
+  });
+
+  it('lets a bad item fail alone', async () => {
+    const { addAll } = doubler({ isItemFault: (error) => error instanceof RangeError });
+    expect(await addAll(1, -1, 3, 4, -1)).toEqual([2, 'negative', 6, 8, 'negative']);
+  });
+
+  it('fails all who wait on any other error, with no second run, and then works again', async () => {
+    const { batches, addAll } = doubler({ capacity: 2 });
+    expect(await addAll(1, -1, 3)).toEqual(['negative', 'negative', 'negative']);
+    expect(await addAll(4)).toEqual([8]);
+    expect(batches).toEqual([[1, -1], [4]]);
+  });
+
+  it('refuses more than may wait, until there is room', async () => {
+    const { addAll } = doubler({ mostWaiting: 2 });
+    expect(await addAll(1, 2, 3)).toEqual([2, 4, 'overloaded']);
+    expect(await addAll(3)).toEqual([6]);
+  });
+
+  it('lingers for company', async () => {
+    const { batches, addAll } = doubler({ lingerMs: 200 });
+    await Promise.all([addAll(1), nextTurn().then(() => addAll(2))]);
+    expect(batches).toEqual([[1, 2]]);
+  });
+});
