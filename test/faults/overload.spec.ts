@@ -82,3 +82,17 @@ test('clients that go away with pipelined requests take no room with them', asyn
   });
   await untilRoomForLargeBatch();
 });
+
+test('a client that gives up keeps its room for as long as its body is held', async () => {
+  const tenant = newTenant();
+  const bound = await node.api.as('publisher', tenant);
+  await bound.publish(tenant);
+  await whileLocked(installation, 'lock events in share mode', async () => {
+    const [socket, body] = [rawConnection(node), largeBatch(tenant)];
+    socket.write(requestHead('POST', '/events/batch', body.length, bound.key) + body);
+    await untilBlocked(installation);
+    await once(socket.resume().end(), 'close');
+    expectRefusal(await bound.call('POST', '/events', eventOf(tenant)), [429]);
+  });
+  await until('a 202', () => bound.publish(tenant));
+});

@@ -76,7 +76,13 @@ export class Admission implements OnModuleDestroy, BeforeApplicationShutdown {
   }
 
   private leave(visits: Set<Visit>, visit: Visit): void {
-    if (visits.delete(visit)) this.add(visit.tenant, -visit.cost);
+    if (visits.delete(visit)) this.giveBack(visit, Date.now() + DRAIN_MS);
+  }
+
+  /** The body of a client that has given up is still held, until the work on it has ended. */
+  private giveBack(visit: Visit, deadline: number): void {
+    if (waitsForServer(visit) && Date.now() < deadline) setTimeout(() => this.giveBack(visit, deadline), 100);
+    else this.add(visit.tenant, -visit.cost);
   }
 
   private add(tenant: string | undefined, cost: number): void {
