@@ -1,5 +1,5 @@
 // Jest's native ESM mode fails on Node 20, so tests and the ESM-only libraries are compiled to CommonJS.
-const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'content-disposition'];
+const esmOnly = ['@nestjs', 'path-to-regexp', 'cookie', 'content-disposition', '@octokit/webhooks-methods'];
 
 export default {
   roots: ['apps', 'libs', 'test'],
@@ -22,6 +22,8 @@ export default {
   },
   transformIgnorePatterns: [`/node_modules/(?!(${esmOnly.join('|')})/)`],
   moduleNameMapper: {
+    // It exports nothing to `require`.
+    '^@octokit/webhooks-methods$': '<rootDir>/node_modules/@octokit/webhooks-methods/dist-node/index.js',
     '^@hookwright/(api|worker)$': '<rootDir>/apps/$1/src/index.ts',
     '^@hookwright/(\\w+)$': '<rootDir>/libs/$1/src/index.ts',
     '^(\\.{1,2}/.*)\\.js$': ['$1.ts', '$1.js'],

@@ -82,7 +82,7 @@ export class Receiver {
       path: request.url!,
       headers,
       body,
-      json: JSON.parse(body.toString()),
+      json: headers['content-type'] === 'application/json' ? JSON.parse(body.toString()) : undefined,
       id: headers['webhook-id'],
       at: Date.now(),
     };

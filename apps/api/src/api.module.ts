@@ -1,5 +1,6 @@
 import { AccessModule } from '@hookwright/access';
 import { AuditModule } from '@hookwright/audit';
+import { CatalogModule } from '@hookwright/catalog';
 import { DatabaseModule } from '@hookwright/database';
 import { DeliveryModule } from '@hookwright/delivery';
 import { EventsModule } from '@hookwright/events';
@@ -10,6 +11,7 @@ import { Module } from '@nestjs/common';
 import { ApiKeysController } from './access/api-keys.controller.js';
 import { AuditController } from './access/audit.controller.js';
 import { TenantsController } from './access/tenants.controller.js';
+import { CatalogController } from './catalog/catalog.controller.js';
 import { EventsController } from './events/events.controller.js';
 import { HealthController } from './health/health.controller.js';
 import { Admission } from './http/admission.js';
@@ -18,6 +20,7 @@ import { DeadLettersController } from './log/dead-letters.controller.js';
 import { DeliveriesController } from './log/deliveries.controller.js';
 import { ReplaysController } from './log/replays.controller.js';
 import { StatsController } from './log/stats.controller.js';
+import { PullController } from './subscriptions/pull.controller.js';
 import { SubscriptionActionsController } from './subscriptions/subscription-actions.controller.js';
 import { SubscriptionsController } from './subscriptions/subscriptions.controller.js';
 
@@ -30,7 +33,7 @@ import { SubscriptionsController } from './subscriptions/subscriptions.controlle
 export class HealthModule {}
 
 @Module({
-  imports: [AccessModule, AuditModule, DeliveryModule, EventsModule, HistoryModule, SubscriptionsModule],
+  imports: [AccessModule, AuditModule, CatalogModule, DeliveryModule, EventsModule, HistoryModule, SubscriptionsModule],
   controllers: [
     ...[
       EventsController,
@@ -40,6 +43,7 @@ export class HealthModule {}
       DeadLettersController,
     ],
     ...[ReplaysController, StatsController, ApiKeysController, TenantsController, AuditController],
+    ...[CatalogController, PullController],
   ],
 })
 export class ApiModule {}

@@ -1,5 +1,5 @@
 import { Logger, Loop, MINUTE, SECOND, type Step } from '@hookwright/common';
-import { Membership } from '@hookwright/delivery';
+import { Acknowledgements, Membership } from '@hookwright/delivery';
 import { AlertPublisher, Erasure, Housekeeping, ReplayFeeder, Retention, TallyRollUp } from '@hookwright/history';
 import { Injectable, type BeforeApplicationShutdown, type OnApplicationBootstrap } from '@nestjs/common';
 
@@ -10,6 +10,7 @@ export class Chores implements OnApplicationBootstrap, BeforeApplicationShutdown
 
   constructor(
     membership: Membership,
+    pulls: Acknowledgements,
     replays: ReplayFeeder,
     alerts: AlertPublisher,
     tallies: TallyRollUp,
@@ -22,6 +23,7 @@ export class Chores implements OnApplicationBootstrap, BeforeApplicationShutdown
       new Loop(name, pauseMs, async () => (membership.isEldest ? step() : SECOND), logger);
     this.loops = [
       new Loop('replays', SECOND / 2, () => replays.step(), logger),
+      onEldest('unacknowledged pulls', SECOND / 2, () => pulls.expire()),
       onEldest('alerts', SECOND, () => alerts.step()),
       onEldest('stats', 5 * SECOND, () => tallies.step()),
       onEldest('retention', 5 * SECOND, () => retention.step()),

@@ -58,4 +58,12 @@ export function memberSpans(json: Buffer, from: number): Map<string, Span> {
   return members;
 }
 
+/** How many object members the text spells out, at every depth. */
+export function countMembers(json: Buffer): number {
+  let count = 0;
+  for (let at = 0; at < json.length; at = json[at] === QUOTE ? endOfString(json, at) : at + 1)
+    if (json[at] === COLON) count++;
+  return count;
+}
+
 export const bytesOf = (json: Buffer, { start, end }: Span): Buffer => json.subarray(start, end);

@@ -23,6 +23,14 @@ export const eventTypeRule = matching(
   'must be dot-separated parts of letters, digits, "_" and "-", at most 255 characters in all',
 );
 
+const VERSIONED = /^(.+)\.v([2-9]|[1-9]\d{1,3})$/;
+
+/** `task.updated.v2` is version 2 of `task.updated`. `v1` is an ordinary name part. */
+export function versionOfType(type: string): { base: string; version: number } | undefined {
+  const [, base, version] = VERSIONED.exec(type) ?? [];
+  return base ? { base, version: Number(version) } : undefined;
+}
+
 const TIMESTAMP =
   /^(\d{4}-\d\d-\d\d)[T ](?:[01]\d|2[0-3]):[0-5]\d:(?:[0-5]\d|60)(?:\.\d{1,18})?(Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?$/i;
 

@@ -5,6 +5,7 @@ import { TypeOrmModule } from '@nestjs/typeorm';
 import { onIdleError, poolConfig, QUERY_TIMEOUT_MS } from './connections.js';
 import { Database } from './database.js';
 import { ApiKey, Tenant } from './entities/access.js';
+import { EventType } from './entities/catalog.js';
 import { Attempt, DeadLetter, Delivery, EventRow, Pending } from './entities/deliveries.js';
 import { AuditEntry, Replay } from './entities/history.js';
 import { LaneRow, Subscription, Verification } from './entities/subscriptions.js';
@@ -12,7 +13,7 @@ import { checkPooling } from './pooling.js';
 
 const ENTITIES = [
   ...[Tenant, ApiKey, Subscription, LaneRow, Verification],
-  ...[EventRow, Delivery, Pending, Attempt, DeadLetter, AuditEntry, Replay],
+  ...[EventRow, Delivery, Pending, Attempt, DeadLetter, AuditEntry, Replay, EventType],
 ];
 
 @Module({

@@ -1,6 +1,7 @@
 export { Database, type Sql, type Statement } from './database.js';
 export { DatabaseModule } from './database.module.js';
 export * from './entities/access.js';
+export * from './entities/catalog.js';
 export * from './entities/deliveries.js';
 export * from './entities/history.js';
 export * from './entities/subscriptions.js';

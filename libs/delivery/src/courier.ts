@@ -7,7 +7,7 @@ import { retryAfterMs, scheduleOf } from './back-off.js';
 import type { Pace } from './lane/pace.js';
 import { isConfirmed, type Work } from './lane/stock.js';
 import { inFlight } from './metrics.js';
-import { GONE, outcomeOf, type Outcome } from './outcome.js';
+import { GONE, GONE_CAUSE, outcomeOf, type Outcome } from './outcome.js';
 
 export interface Tried {
   outcome: Outcome;
@@ -47,8 +47,7 @@ export class Courier {
   /** Disables the subscription if this outcome calls for it. Gives nothing if it does not. */
   disableIfDue({ row }: Endpoint, outcome: Outcome, pace: Pace): Promise<void> | undefined {
     const { disableAfterMs } = this.settings;
-    if (outcome.status_code === GONE)
-      return this.statusChanges.disableAutomatically(row, 'The receiver answered 410 Gone.');
+    if (outcome.status_code === GONE) return this.statusChanges.disableAutomatically(row, GONE_CAUSE);
     if (!pace.hasFailedFor(disableAfterMs, Date.now())) return undefined;
     const cause = `Every delivery failed for ${formatDuration(disableAfterMs)}. ${outcome.error_message}`;
     return this.statusChanges.disableAutomatically(row, cause);

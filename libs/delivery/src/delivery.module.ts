@@ -1,3 +1,4 @@
+import { CatalogModule } from '@hookwright/catalog';
 import { DatabaseModule } from '@hookwright/database';
 import { EventsModule } from '@hookwright/events';
 import { QueueModule } from '@hookwright/queue';
@@ -8,14 +9,16 @@ import { Dispatcher } from './dispatcher.js';
 import { Endpoints } from './endpoints.js';
 import { LaneLedger } from './lane-ledger.js';
 import { Membership } from './membership.js';
+import { Acknowledgements } from './pull/acknowledgements.js';
+import { Pulls } from './pull/pulls.js';
 import { Recorder } from './recorder.js';
 import { Requeuer } from './requeuer.js';
 import { TestEvents } from './test-events.js';
 
-const SERVICES = [Dispatcher, Membership, Requeuer, TestEvents];
+const SERVICES = [Dispatcher, Membership, Requeuer, TestEvents, Pulls, Acknowledgements];
 
 @Module({
-  imports: [DatabaseModule, EventsModule, QueueModule, SubscriptionsModule],
+  imports: [CatalogModule, DatabaseModule, EventsModule, QueueModule, SubscriptionsModule],
   providers: [...SERVICES, Courier, Endpoints, LaneLedger, Recorder],
   exports: SERVICES,
 })

@@ -1,6 +1,9 @@
 export { DeliveryModule } from './delivery.module.js';
 export { Dispatcher } from './dispatcher.js';
 export { Membership } from './membership.js';
+export { Acknowledgements } from './pull/acknowledgements.js';
+export * from './pull/pull.view.js';
+export { Pulls } from './pull/pulls.js';
 export { Requeuer } from './requeuer.js';
 export { endPending } from './sql/end-pending.js';
 export { LATENCY_BUCKET_RATIO } from './sql/record-outcomes.js';

@@ -12,6 +12,7 @@ export type Verdict = 'delivered' | 'refused' | 'unresponsive' | 'unreachable';
 
 const UNREACHABLE = ['dns', 'connect', 'tls', 'blocked_address', 'proxy', 'oauth2'];
 export const GONE = 410;
+export const GONE_CAUSE = 'The receiver answered 410 Gone.';
 
 export function verdictOf({ error_code, status_code }: AttemptRecord): Verdict {
   if (!error_code) return 'delivered';
@@ -41,14 +42,18 @@ export interface Circumstances {
   overdue?: boolean;
 }
 
-function triggerOf({ ticket, early, tries, background }: WorkRow): Trigger {
+type Try = Pick<WorkRow, 'event_key' | 'subscription_key' | 'ticket' | 'number' | 'tries' | 'background'> & {
+  early?: boolean;
+};
+
+function triggerOf({ ticket, early, tries, background }: Try): Trigger {
   if (ticket !== '0') return 'resend';
   if (tries) return early ? 'probe' : 'retry';
   return background ? 'replay' : 'initial';
 }
 
 export function outcomeOf(
-  work: WorkRow,
+  work: Try,
   record: AttemptRecord,
   { schedule, retryAfterMs, overdue }: Circumstances,
 ): Outcome {

@@ -1,5 +1,6 @@
 import type { Caller } from '@hookwright/access';
 import { audit } from '@hookwright/audit';
+import { Catalog } from '@hookwright/catalog';
 import {
   conflict,
   deliveryIdOf,
@@ -28,6 +29,7 @@ export class TestEvents {
     private readonly store: SubscriptionStore,
     private readonly limit: ChallengeLimit,
     private readonly sender: Sender,
+    private readonly catalog: Catalog,
   ) {}
 
   async send(caller: Caller, key: SubscriptionKey, event_type = TEST_TYPE): Promise<DeliveryKey> {
@@ -40,7 +42,7 @@ export class TestEvents {
     if (row.transport === 'pull') throw conflict('not_testable', 'A pull subscription has no URL to send a test to.');
     await this.limit.require(row.tenant_key);
 
-    const data = Buffer.from(TEST_DATA);
+    const data = Buffer.from((await this.catalog.exampleOf(event_type)) ?? TEST_DATA);
     const event = {
       event_id: generateEventId(),
       event_type,

@@ -1,3 +1,4 @@
+import { CatalogModule } from '@hookwright/catalog';
 import { DatabaseModule } from '@hookwright/database';
 import { QueueModule } from '@hookwright/queue';
 import { Module } from '@nestjs/common';
@@ -7,7 +8,7 @@ import { Publisher } from './publisher.js';
 import { Router } from './router.js';
 
 @Module({
-  imports: [DatabaseModule, QueueModule],
+  imports: [CatalogModule, DatabaseModule, QueueModule],
   providers: [EventWriter, Messages, Publisher, Router],
   exports: [Messages, Publisher],
 })

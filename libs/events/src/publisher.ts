@@ -1,8 +1,11 @@
+import { OPERATOR_TENANT } from '@hookwright/audit';
+import { SchemaGate, type Payload } from '@hookwright/catalog';
 import { Batcher, conflict, overloaded, type EventKey } from '@hookwright/common';
 import { Database } from '@hookwright/database';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
+import { shapesOf, typeOfVersion } from './envelope.js';
 import { EventWriter } from './event-writer.js';
 import type { ReceiptView } from './events.view.js';
 import { Messages } from './messages.js';
@@ -42,6 +45,18 @@ function repeatsWithin(events: NewEvent[]): Map<NewEvent, NewEvent> {
   return repeats;
 }
 
+/** Each shape is held to the schema of its own type. Alerts are held to none, so that no schema can silence them. */
+function payloadsOf({ where, tenant_id, event_type, data, versions, parsed }: NewEvent): Payload[] {
+  if (tenant_id === OPERATOR_TENANT) return [];
+  const others = [...(versions ? shapesOf(versions) : [])].map(([version, bytes]) => ({
+    type: typeOfVersion(event_type, version),
+    field: `${where}versions.v${version}`,
+    value: parsed.versions![`v${version}`],
+    bytes,
+  }));
+  return [{ type: event_type, field: `${where}data`, value: parsed.data, bytes: data }, ...others];
+}
+
 /** Accepts events: all of a request or none, each at most once, and answered only after the commit. */
 @Injectable()
 export class Publisher {
@@ -49,6 +64,7 @@ export class Publisher {
 
   constructor(
     private readonly database: Database,
+    private readonly schemas: SchemaGate,
     private readonly router: Router,
     private readonly writer: EventWriter,
     private readonly messages: Messages,
@@ -56,6 +72,7 @@ export class Publisher {
   ) {}
 
   async publish(events: NewEvent[]): Promise<ReceiptView[]> {
+    if (!this.schemas.isIdle) await this.schemas.check(events.flatMap(payloadsOf));
     const repeats = repeatsWithin(events);
     const receipts = new Map<NewEvent, ReceiptView>();
     let open = events.filter((event) => !repeats.has(event));

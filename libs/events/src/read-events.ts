@@ -15,11 +15,11 @@ import {
   Problem,
   tenantIdRule,
   timestampRule,
+  versionOfType,
   type FieldError,
   type JsonObject,
   type Rule,
 } from '@hookwright/common';
-import { versionOfType } from '@hookwright/subscriptions';
 import { eventIdFromKey, generateEventId } from './event-ids.js';
 
 export const MOST_EVENT_BYTES = 1024 * 1024;

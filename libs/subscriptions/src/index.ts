@@ -2,7 +2,7 @@ export { MASK, type OAuth2Client } from './credentials/credentials.js';
 export { KeyRotation } from './credentials/key-rotation.js';
 export { SecretRotation, secretRule } from './credentials/secret-rotation.js';
 export { filterRule, compileFilter, type Filter } from './matching/filter.js';
-export { eventPatternsRule, EventMatcher, versionOfType, type Match } from './matching/patterns.js';
+export { eventPatternsRule, EventMatcher, type Match } from './matching/patterns.js';
 export { customHeadersRule, headerNameRule } from './sending/custom-headers.js';
 export { Endpoint, type Message } from './sending/endpoint.js';
 export { commonHeaders, parseHeaderLines } from './sending/headers.js';

@@ -14,6 +14,8 @@ const MOST_PER_TENANT = 5000;
 const blank = (transport: Subscription['transport']): Subscription =>
   Object.assign(new Subscription(), PLAIN_DEFAULTS, {
     transport,
+    // A puller sets its own pace, and takes many at once.
+    ...(transport === 'pull' && { max_concurrency: 256 }),
     status: 'pending_verification',
     url: null,
     pending_url: null,

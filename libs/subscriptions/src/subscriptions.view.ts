@@ -77,7 +77,7 @@ export class SubscriptionView {
 
 export class SavedSubscriptionView extends SubscriptionView {
   /** Event names that look misspelt, each with the nearest known name. */
-  warnings?: string[];
+  warnings!: string[];
 }
 
 export class NewSubscriptionView extends SavedSubscriptionView {

@@ -1,12 +1,12 @@
 import { Caller, Tenants } from '@hookwright/access';
-import { invalid, parseJsonObject, type JsonObject } from '@hookwright/common';
+import { invalid, parseJsonObject } from '@hookwright/common';
 import { BatchReceiptView, MOST_BATCH_BYTES, Publisher, readBatch, readEvent, ReceiptView } from '@hookwright/events';
 import { Erasure, EventLog, EventPage } from '@hookwright/history';
 import { Controller, Delete, Get, HttpCode, Param, Post, Query, Req, StreamableFile } from '@nestjs/common';
 import { ApiBody, ApiHeader, ApiOkResponse, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { ADMINS, API, By, PUBLISHERS, READERS, Route } from '../http/route.js';
-import { rawJson } from '../http/raw-json.js';
+import { rawBody, rawJson } from '../http/raw-json.js';
 import { TenantQueryDto } from '../input/query.dto.js';
 import { EventDto, EventQueryDto, PublishBatchDto, PublishEventDto } from './events.dto.js';
 
@@ -15,9 +15,6 @@ const IDEMPOTENCY_KEY = {
   required: false,
   description: 'Makes a retry safe: an event with no `event_id` gets one derived from this.',
 };
-
-const bodyOf = ({ body }: FastifyRequest): JsonObject =>
-  parseJsonObject((body as Buffer | undefined) ?? Buffer.alloc(0));
 
 function idempotencyKeyOf({ headers }: FastifyRequest): string | undefined {
   const key = headers['idempotency-key'] as string | undefined;
@@ -41,7 +38,7 @@ export class EventsController {
   @ApiBody({ type: PublishEventDto })
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishEvent(@Req() request: FastifyRequest): Promise<ReceiptView> {
-    const event = readEvent(bodyOf(request), request.caller!, idempotencyKeyOf(request));
+    const event = readEvent(parseJsonObject(rawBody(request)), request.caller!, idempotencyKeyOf(request));
     return (await this.publisher.publish([event]))[0]!;
   }
 
@@ -52,7 +49,9 @@ export class EventsController {
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishBatch(@Req() request: FastifyRequest): Promise<BatchReceiptView> {
     return {
-      results: await this.publisher.publish(readBatch(bodyOf(request), request.caller!, idempotencyKeyOf(request))),
+      results: await this.publisher.publish(
+        readBatch(parseJsonObject(rawBody(request)), request.caller!, idempotencyKeyOf(request)),
+      ),
     };
   }
 

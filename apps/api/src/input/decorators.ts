@@ -21,3 +21,9 @@ export const objectRule: Rule = (value) => (isObject(value) ? undefined : 'must 
 
 export const Nested = (dto: Type): PropertyDecorator =>
   applyDecorators(Reflect.metadata(NESTED_DTO, dto), Follows(objectRule), ValidateNested());
+
+const objectsRule: Rule = (value) =>
+  Array.isArray(value) && value.every(isObject) ? undefined : 'must be an array of objects';
+
+export const NestedList = (dto: Type): PropertyDecorator =>
+  applyDecorators(Reflect.metadata(NESTED_DTO, dto), Follows(objectsRule), ValidateNested());

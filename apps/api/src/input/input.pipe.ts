@@ -28,13 +28,17 @@ function instantiate(dto: Type, values: Values, path: string): object {
     // Such a name would change what the instance is, and class-validator would not see it.
     if (name in Object.prototype) throw invalid(path + name, UNKNOWN);
     const nested = Reflect.getMetadata(NESTED_DTO, instance, name) as Type | undefined;
-    instance[name] = nested && isObject(value) ? instantiate(nested, value, `${path}${name}.`) : value;
+    const adopt = (item: unknown, field: string): unknown =>
+      nested && isObject(item) ? instantiate(nested, item, `${field}.`) : item;
+    instance[name] = Array.isArray(value)
+      ? value.map((item, index) => adopt(item, `${path}${name}[${index}]`))
+      : adopt(value, path + name);
   }
   return instance;
 }
 
 function fieldErrors({ property, constraints = {}, children = [] }: ValidationError, path = ''): FieldError[] {
-  const field = path + property;
+  const field = path && /^\d+$/.test(property) ? `${path.slice(0, -1)}[${property}]` : path + property;
   const { whitelistValidation, isDefined, follows, ...others } = constraints;
   // The decorator nearest to a field comes first, and checks its type.
   const message = whitelistValidation ? UNKNOWN : (isDefined ?? follows ?? Object.values(others)[0]);

@@ -1,6 +1,7 @@
 import { VERSION } from '@hookwright/common';
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, SwaggerModule, type OpenAPIObject } from '@nestjs/swagger';
+import { addOutgoing } from './add-outgoing.js';
 import { addProblems } from './add-problems.js';
 import { markIntegers } from './mark-integers.js';
 import { ProblemDto } from './problem.dto.js';
@@ -20,6 +21,7 @@ function documentOf(app: INestApplication): OpenAPIObject {
     operationIdFactory: (_, method) => method,
   });
   addProblems(document);
+  addOutgoing(document);
   return markIntegers(document);
 }
 

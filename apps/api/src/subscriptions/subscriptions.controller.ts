@@ -1,4 +1,5 @@
 import { Caller, Tenants } from '@hookwright/access';
+import { Spelling } from '@hookwright/catalog';
 import { keyOf } from '@hookwright/common';
 import {
   NewSubscriptionView,
@@ -22,12 +23,14 @@ export class SubscriptionsController {
     private readonly reader: SubscriptionReader,
     private readonly statusChanges: StatusChanges,
     private readonly tenants: Tenants,
+    private readonly spelling: Spelling,
   ) {}
 
   @Post()
   @Route('Create a subscription, and send its URL a challenge', OWNERS)
   async createSubscription(@By() caller: Caller, @Body() body: CreateSubscriptionDto): Promise<NewSubscriptionView> {
-    return this.reader.showNew(await this.subscriptions.create(caller, body));
+    const warnings = await this.warningsFor(body.events);
+    return { ...this.reader.showNew(await this.subscriptions.create(caller, body)), warnings };
   }
 
   @Get()
@@ -49,7 +52,11 @@ export class SubscriptionsController {
     @Param('id') id: string,
     @Body() body: UpdateSubscriptionDto,
   ): Promise<SavedSubscriptionView> {
-    return this.reader.show(await this.subscriptions.update(caller, keyOf('subscription', id), body));
+    const warnings = await this.warningsFor(body.events);
+    return {
+      ...(await this.reader.show(await this.subscriptions.update(caller, keyOf('subscription', id), body))),
+      warnings,
+    };
   }
 
   @Delete(':id')
@@ -57,5 +64,9 @@ export class SubscriptionsController {
   @Route('Delete a subscription: what is pending is cancelled, and the log is kept', OWNERS)
   deleteSubscription(@By() caller: Caller, @Param('id') id: string): Promise<void> {
     return this.statusChanges.delete(caller, keyOf('subscription', id));
+  }
+
+  private async warningsFor(events: string[] | undefined): Promise<string[]> {
+    return events ? this.spelling.warningsFor(events.map((pattern) => pattern.trim())) : [];
   }
 }

@@ -151,6 +151,7 @@ const LEDGER = `
     background boolean not null default false,
     after_outage boolean not null default false,
     ordering_key text collate "C",
+    pulled_headers text,
     primary key (event_key, subscription_key, ticket)
   ) with (
     autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000,
@@ -160,7 +161,7 @@ const LEDGER = `
   create index pending_in_order on pending (subscription_key, ordering_key, position) where ordering_key is not null;
   create index on pending (replay_key, subscription_key) where replay_key is not null;
   create index on pending (subscription_key) where tries > 0;
-  create index on pending (pulled_at) where pulled_at is not null;
+  create index on pending (subscription_key, pulled_at) where pulled_at is not null;
 
   -- A trigger, so that every way for a delivery to end frees the next of its key, and sees rows parked a moment ago.
   create function free_next_in_order() returns trigger language plpgsql

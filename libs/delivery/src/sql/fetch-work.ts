@@ -56,6 +56,7 @@ const NEW = `p.due_at between coalesce(now() - r.newer_ms * interval '1 ms', '-i
 /**
  * The next work of many lanes ($1), and with it the proof that worker $2 still owns each and has its subscription's
  * current version. It locks nothing and reads no payload. A lane with no work gives one row without an event.
+ * A pull, which owns no lane, passes null.
  */
 export const FETCH_WORK: Statement = {
   name: 'fetch-work',
@@ -66,7 +67,7 @@ export const FETCH_WORK: Statement = {
     cross join lateral (
       select s.version as lane_version,
         case
-          when s.status = 'active' and not s.paused and s.transport = 'push' then 'send'
+          when s.status = 'active' and not s.paused and (s.transport = 'pull') = ($2::uuid is null) then 'send'
           when s.status in ('active', 'pending_verification') then 'wait'
           else 'retire'
         end as mode,
@@ -74,7 +75,7 @@ export const FETCH_WORK: Statement = {
          where p.subscription_key = r.key and p.background and p.due_at > now() and p.due_at < now() + interval '1 minute'
          order by p.due_at limit 1) as next_due_ms
       from subscriptions s
-      where s.key = r.key and (select owner from lanes l where l.subscription_key = r.key) = $2
+      where s.key = r.key and ($2 is null or (select owner from lanes l where l.subscription_key = r.key) = $2)
       limit 1
     ) s
     left join lateral (

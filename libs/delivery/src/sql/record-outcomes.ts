@@ -37,7 +37,8 @@ export const RECORD_OUTCOMES: Statement = {
       update pending p set
         due_at = greatest(now() + o.retry_in_ms * interval '1 ms', case when o.early then coalesce(p.scheduled_at, p.due_at) end),
         tries = p.tries + case when o.early then 0 else 1 end,
-        background = true, after_outage = o.after_outage is true, scheduled_at = null, pulled_at = null, replay_key = null
+        background = true, after_outage = o.after_outage is true, scheduled_at = null, replay_key = null,
+        pulled_at = null, pulled_headers = null
       from outcomes o where ${sameDelivery('p', 'o')} and ${lookUp('p.ticket', 'o.ticket')} and o.retry_in_ms is not null
     ), buried as (
       insert into dead_letters (event_key, subscription_key, tenant_key, reason)

@@ -12,8 +12,8 @@ export const SAVE_LANES: Statement = {
         pace = s.pace,
         not_before = now() + s.not_before_ms * interval '1 ms',
         probe_at = now() + s.probe_ms * interval '1 ms',
-        last_success_at = to_timestamp(s.last_success_ms / 1000),
-        last_failure_at = to_timestamp(s.last_failure_ms / 1000)
+        last_success_at = greatest(l.last_success_at, to_timestamp(s.last_success_ms / 1000)),
+        last_failure_at = greatest(l.last_failure_at, to_timestamp(s.last_failure_ms / 1000))
       from json_to_recordset($1) as s(
         key bigint, release boolean, down boolean, pace json,
         not_before_ms float8, probe_ms float8, last_success_ms float8, last_failure_ms float8)

@@ -1,6 +1,5 @@
-import { encodeKeys, keyOf, type Key } from '@hookwright/common';
+import { encodeKeys, keyOf, versionOfType, type Key } from '@hookwright/common';
 import { Delivery, pageOf, whereEqual, type Page, type PageQuery } from '@hookwright/database';
-import { versionOfType } from '@hookwright/subscriptions';
 import type { SelectQueryBuilder } from 'typeorm';
 
 export interface DeliveryFilters {

@@ -1,6 +1,6 @@
-import type { SubscriptionKey } from '@hookwright/common';
+import { versionOfType, type SubscriptionKey } from '@hookwright/common';
 import type { Database, Replay } from '@hookwright/database';
-import { EventMatcher, versionOfType } from '@hookwright/subscriptions';
+import { EventMatcher } from '@hookwright/subscriptions';
 import { isOfType, replayable, STATUSES, unsent } from './selection.js';
 
 // A subscription that is being verified is included for `enable` with `replay`: its deliveries wait for it.

@@ -1,13 +1,6 @@
-import { eventTypeRule, type Rule } from '@hookwright/common';
+import { eventTypeRule, versionOfType, type Rule } from '@hookwright/common';
 
 const MOST_PATTERNS = 500;
-const VERSIONED = /^(.+)\.v([2-9]|[1-9]\d{1,3})$/;
-
-/** `task.updated.v2` is version 2 of `task.updated`. `v1` is an ordinary name part. */
-export function versionOfType(type: string): { base: string; version: number } | undefined {
-  const [, base, version] = VERSIONED.exec(type) ?? [];
-  return base ? { base, version: Number(version) } : undefined;
-}
 
 export const eventPatternsRule: Rule = (value) => {
   if (!Array.isArray(value) || !value.length || value.length > MOST_PATTERNS) {
@@ -44,7 +37,7 @@ export class EventMatcher {
       if (named.length) return Math.max(...named);
     }
     if (this.names.has(type)) return 'base';
-    if (this.prefixes.some((prefix) => type.startsWith(prefix)) && !VERSIONED.test(type)) return 'base';
+    if (this.prefixes.some((prefix) => type.startsWith(prefix)) && !versionOfType(type)) return 'base';
     return namesVersion ? 'version_missing' : undefined;
   }
 }

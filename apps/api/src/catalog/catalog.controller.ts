@@ -1,0 +1,79 @@
+import { Caller } from '@hookwright/access';
+import { Catalog, ImportView, MOST_DOCUMENT_BYTES, readDefinition } from '@hookwright/catalog';
+import { parseJsonObject } from '@hookwright/common';
+import { Controller, Delete, Get, HttpCode, Param, Post, Put, Query, Req, StreamableFile } from '@nestjs/common';
+import { ApiBody, ApiConsumes, ApiOkResponse, ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import { rawBody, rawJson } from '../http/raw-json.js';
+import { ADMINS, API, By, READERS, Route } from '../http/route.js';
+import { EventTypeDto, EventTypePageDto, EventTypeQueryDto, ForceQueryDto, PutEventTypeDto } from './catalog.dto.js';
+
+const CATALOG_READERS = [...READERS, 'publisher'] as const;
+const DOCUMENT = {
+  type: 'object',
+  additionalProperties: true,
+  description: 'An OpenAPI document with a `webhooks` section.',
+};
+
+@ApiTags('Catalogue')
+@Controller(`${API}/event-types`)
+export class CatalogController {
+  constructor(private readonly catalog: Catalog) {}
+
+  @Get()
+  @Route('List event types', CATALOG_READERS)
+  @ApiOkResponse({ type: EventTypePageDto })
+  async listEventTypes(@Query() query: EventTypeQueryDto): Promise<StreamableFile> {
+    return rawJson(await this.catalog.listJson(query));
+  }
+
+  @Get('openapi')
+  @Route('Get the catalogue as an OpenAPI 3.1 document for subscribers', CATALOG_READERS)
+  @ApiOkResponse({ schema: DOCUMENT })
+  async exportEventTypes(): Promise<StreamableFile> {
+    return rawJson(await this.catalog.export());
+  }
+
+  @Post('import')
+  @HttpCode(200)
+  @Route('Create or replace the event types of an OpenAPI document, all or none', ADMINS, {
+    bodyLimit: MOST_DOCUMENT_BYTES,
+  })
+  @ApiConsumes('application/json', 'application/yaml')
+  @ApiBody({ schema: DOCUMENT })
+  importEventTypes(
+    @By() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Query() query: ForceQueryDto,
+  ): Promise<ImportView> {
+    return this.catalog.import(caller, rawBody(request), query.force === true);
+  }
+
+  @Get(':name')
+  @Route('Get an event type', CATALOG_READERS)
+  @ApiOkResponse({ type: EventTypeDto })
+  async getEventType(@Param('name') name: string): Promise<StreamableFile> {
+    return rawJson(await this.catalog.getJson(name));
+  }
+
+  @Put(':name')
+  @Route('Create or replace an event type', ADMINS)
+  @ApiBody({ type: PutEventTypeDto })
+  @ApiOkResponse({ type: EventTypeDto })
+  async putEventType(
+    @By() caller: Caller,
+    @Param('name') name: string,
+    @Req() request: FastifyRequest,
+    @Query() query: ForceQueryDto,
+  ): Promise<StreamableFile> {
+    const definition = readDefinition(name, parseJsonObject(rawBody(request)));
+    return rawJson(await this.catalog.put(caller, { ...definition, force: definition.force || query.force === true }));
+  }
+
+  @Delete(':name')
+  @HttpCode(204)
+  @Route('Take an event type out of the catalogue; it can still be published', ADMINS)
+  deleteEventType(@By() caller: Caller, @Param('name') name: string): Promise<void> {
+    return this.catalog.delete(caller, name);
+  }
+}

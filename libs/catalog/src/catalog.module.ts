@@ -1,0 +1,10 @@
+import { DatabaseModule } from '@hookwright/database';
+import { Module } from '@nestjs/common';
+import { Catalog } from './catalog.js';
+import { SchemaGate } from './schema-gate.js';
+import { Spelling } from './spelling.js';
+
+const SERVICES = [Catalog, SchemaGate, Spelling];
+
+@Module({ imports: [DatabaseModule], providers: SERVICES, exports: SERVICES })
+export class CatalogModule {}

@@ -1,0 +1,125 @@
+import { isObject } from '@hookwright/common';
+import { BadSchema, resolvePointer, type SchemaObject } from '../schema/bundle.js';
+
+/** An event type as a document describes it. Its schema may refer to anything in that document. */
+export interface DescribedEvent {
+  name: string;
+  description: unknown;
+  deprecated: boolean;
+  schema: unknown;
+  example: unknown;
+}
+
+const ENVELOPE_FIELDS = ['event_id', 'event_type', 'occurred_at', 'tenant_id'];
+
+const objectOf = (value: unknown): SchemaObject => (isObject(value) ? value : {});
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Reads the webhooks of an OpenAPI document, in whichever of the usual ways its author laid them out. */
+export class EventFinder {
+  constructor(private readonly document: SchemaObject) {}
+
+  /** One for the webhook itself, or one for each branch if its body is a union that a field tells apart. */
+  eventsOf(key: string, pathItem: unknown): DescribedEvent[] {
+    const item = this.follow(pathItem);
+    const operation = objectOf(item.post ?? item.put);
+    const content = objectOf(this.follow(operation.requestBody).content);
+    const media = objectOf(Object.entries(content).find(([type]) => /json|\*/i.test(type))?.[1]);
+    const examples = [
+      media.example,
+      ...Object.values(objectOf(media.examples)).map((example) => this.follow(example).value),
+    ];
+    const body = this.follow(media.schema);
+    const branches = listOf(body.oneOf ?? body.anyOf);
+    const { propertyName = 'event_type', mapping } = objectOf(body.discriminator);
+    const field = String(propertyName);
+
+    const namesOf = (branch: unknown): string[] => {
+      const { $ref } = objectOf(branch);
+      const component = typeof $ref === 'string' ? $ref.split('/').pop()! : undefined;
+      const mapped = Object.keys(objectOf(mapping)).filter(
+        (name) => $ref && [$ref, component].includes(objectOf(mapping)[name] as string),
+      );
+      const names = mapped.length ? mapped : this.valuesOf(branch, field);
+      return names.length || !body.discriminator || !component ? names : [component];
+    };
+    if (!branches.length || branches.some((branch) => !namesOf(branch).length)) {
+      const [own, other] = this.valuesOf(media.schema, 'event_type');
+      const event = this.describe(own && !other ? own : key, [media.schema], examples);
+      const deprecated = operation.deprecated === true || event.deprecated;
+      return [{ ...event, description: operation.description ?? operation.summary ?? event.description, deprecated }];
+    }
+    const { properties, required, allOf } = body;
+    const shared = properties || allOf ? [{ properties, required, allOf }] : [];
+    return branches.flatMap((branch) =>
+      namesOf(branch).map((name) =>
+        this.describe(
+          name,
+          [branch, ...shared],
+          examples.filter((example) => objectOf(example)[field] === name),
+        ),
+      ),
+    );
+  }
+
+  /** If the body is an envelope, the event is what it has under `data`; otherwise it is the whole body. */
+  private describe(name: string, body: unknown[], bodyExamples: unknown[]): DescribedEvent {
+    const own = this.follow(body[0]);
+    const data = body.flatMap((schema) => this.schemasOf(schema, 'data'));
+    const hasField = (field: string): boolean => body.some((schema) => this.schemasOf(schema, field).length);
+    const isEnvelope = data.length > 0 && (hasField('type') || ENVELOPE_FIELDS.some(hasField));
+    const parts = (isEnvelope ? data : body).filter((part) => part !== undefined);
+    const examplesIn = (schema: unknown): unknown[] => [
+      this.follow(schema).example,
+      ...listOf(this.follow(schema).examples),
+    ];
+    const whole = [...bodyExamples, ...examplesIn(own)];
+    const examples = isEnvelope
+      ? [...whole.map((example) => objectOf(example).data), ...parts.flatMap(examplesIn)]
+      : whole;
+    return {
+      name,
+      description:
+        own.description ??
+        listOf(own.allOf)
+          .map((part) => objectOf(part).description)
+          .find(Boolean) ??
+        own.title,
+      deprecated: own.deprecated === true,
+      schema: parts.length > 1 ? { allOf: parts } : parts[0] === undefined ? undefined : this.follow(parts[0]),
+      example: examples.find((example) => example !== undefined),
+    };
+  }
+
+  /** The constants that a schema allows for one of its fields. Of several lists the shortest is its own. */
+  private valuesOf(schema: unknown, field: string): string[] {
+    const lists = this.schemasOf(schema, field).map((property) => {
+      const resolved = this.follow(property);
+      return ('const' in resolved ? [resolved.const] : listOf(resolved.enum)).filter(
+        (value) => typeof value === 'string',
+      );
+    });
+    return lists.filter(({ length }) => length).sort((a, b) => a.length - b.length)[0] ?? [];
+  }
+
+  private schemasOf(schema: unknown, field: string, seen = new Set<unknown>()): unknown[] {
+    if (!isObject(schema) || seen.has(schema)) return [];
+    seen.add(schema);
+    const parts = [schema.$ref && resolvePointer(this.document, schema.$ref), ...listOf(schema.allOf)];
+    const own = objectOf(schema.properties)[field];
+    return [...parts.flatMap((part) => this.schemasOf(part, field, seen)), ...(own === undefined ? [] : [own])];
+  }
+
+  /** Follows references. What stands beside one is kept, and so is the reference if the two would overwrite each other. */
+  private follow(node: unknown): SchemaObject {
+    let current = objectOf(node);
+    for (let hops = 0; current.$ref; hops++) {
+      if (hops > 20) throw new BadSchema('refers to itself without end');
+      const { $ref, ...beside } = current;
+      const target = objectOf(resolvePointer(this.document, $ref));
+      if (['properties', 'required', 'allOf'].some((keyword) => keyword in beside)) break;
+      current = { ...target, ...beside };
+    }
+    return current;
+  }
+}

@@ -1,0 +1,127 @@
+import { isObject } from '@hookwright/common';
+import { unescape } from 'node:querystring';
+
+export type Schema = boolean | SchemaObject;
+export type SchemaObject = Record<string, unknown>;
+
+/** A schema that needs nothing outside itself: each `$ref` is `prefix` followed by a name in `definitions`. */
+export interface Bundle {
+  schema: Schema;
+  definitions: Map<string, Schema>;
+}
+
+/** Says what is wrong with a schema, in words that follow "schema". */
+export class BadSchema extends Error {}
+
+export const DEFS = '#/$defs/';
+
+/** Ten times what the largest of GitHub's webhooks has. */
+const MOST_SUBSCHEMAS = 20_000;
+
+const ONE = ['items', 'contains', 'additionalProperties', 'propertyNames', 'unevaluatedItems', 'unevaluatedProperties'];
+const ONE_IN_PLACE = ['not', 'if', 'then', 'else'];
+const LISTS_IN_PLACE = ['allOf', 'anyOf', 'oneOf'];
+const MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependencies'];
+// What is referred to is copied, and a discriminator only repeats what its `oneOf` says.
+const DROPPED = ['$schema', '$id', '$anchor', '$defs', 'definitions', 'discriminator', 'nullable', 'additionalItems'];
+const REFUSED = ['$dynamicRef', '$recursiveRef', '$async'];
+
+export function resolvePointer(document: unknown, ref: unknown): unknown {
+  if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) {
+    throw new BadSchema(
+      `refers to ${JSON.stringify(ref)}, but only references within the document, such as #/$defs/name, are followed`,
+    );
+  }
+  const parts = ref.split('/').slice(1);
+  return parts.reduce((node: unknown, part) => {
+    const name = unescape(part).replaceAll('~1', '/').replaceAll('~0', '~');
+    if (typeof node !== 'object' || !node || !Object.hasOwn(node, name))
+      throw new BadSchema(`refers to ${ref}, which does not exist`);
+    return (node as SchemaObject)[name];
+  }, document);
+}
+
+/** The same meaning in JSON Schema 2020-12, for the forms of older drafts and of OpenAPI 3.0. */
+function modernised(given: SchemaObject): SchemaObject {
+  const schema = { ...given };
+  if (Array.isArray(given.items))
+    Object.assign(schema, { prefixItems: given.items, items: given.additionalItems ?? true });
+  if (given.nullable === true && typeof given.type === 'string') schema.type = [given.type, 'null'];
+  for (const [exclusive, bound] of [
+    ['exclusiveMinimum', 'minimum'],
+    ['exclusiveMaximum', 'maximum'],
+  ] as const) {
+    if (given[exclusive] === true) schema[exclusive] = given[bound];
+    if (typeof given[exclusive] === 'boolean') delete schema[given[exclusive] ? bound : exclusive];
+  }
+  for (const keyword of DROPPED) delete schema[keyword];
+  if (typeof given.id === 'string') delete schema.id;
+  return schema;
+}
+
+/** The subschemas that apply to the same value as the schema itself. */
+export function inPlace(schema: SchemaObject): Schema[] {
+  const dependent = [schema.dependentSchemas, schema.dependencies].flatMap(
+    (map) => Object.values(map ?? {}) as unknown[],
+  );
+  const nested = [...ONE_IN_PLACE, ...LISTS_IN_PLACE].flatMap((keyword) => schema[keyword] ?? []);
+  return [...nested, ...dependent.filter(isObject)] as Schema[];
+}
+
+/** Copies a schema with all that it refers to in `document`. `visit` sees each copied subschema. */
+export function bundle(
+  root: unknown,
+  document: unknown,
+  prefix = DEFS,
+  visit?: (schema: SchemaObject) => void,
+): Bundle {
+  const names = new Map<unknown, string>();
+  const definitions = new Map<string, Schema>();
+  let count = 0;
+
+  function nameOf(ref: unknown): string {
+    if (!names.has(ref)) {
+      const wanted =
+        String(ref)
+          .split('/')
+          .slice(1)
+          .pop()
+          ?.replace(/[^\w.-]/g, '_') || 'root';
+      const name = definitions.has(wanted) || wanted in Object.prototype ? `${wanted}_${names.size}` : wanted;
+      names.set(ref, name);
+      definitions.set(name, true);
+    }
+    return names.get(ref)!;
+  }
+
+  // What is not a schema is left as it is, for the meta-schema to name.
+  function copy(node: unknown): Schema {
+    if (++count > MOST_SUBSCHEMAS) throw new BadSchema(`has more than ${MOST_SUBSCHEMAS} subschemas`);
+    if (!isObject(node)) return node as Schema;
+    const schema = modernised(node);
+    for (const [keyword, value] of Object.entries(schema)) {
+      if (REFUSED.includes(keyword)) throw new BadSchema(`uses ${keyword}, which is not supported`);
+      if (keyword === '$ref') schema.$ref = prefix + nameOf(value);
+      else if (ONE.includes(keyword) || ONE_IN_PLACE.includes(keyword)) schema[keyword] = copy(value);
+      else if ((keyword === 'prefixItems' || LISTS_IN_PLACE.includes(keyword)) && Array.isArray(value))
+        schema[keyword] = value.map(copy);
+      else if (MAPS.includes(keyword) && isObject(value)) {
+        schema[keyword] = Object.fromEntries(Object.entries(value).map(([name, member]) => [name, copy(member)]));
+      }
+    }
+    visit?.(schema);
+    return schema;
+  }
+
+  const schema = copy(root);
+  // The map grows while it is walked.
+  for (const [ref, name] of names) definitions.set(name, copy(resolvePointer(document, ref)));
+  return { schema, definitions };
+}
+
+/** A bundle made with the default prefix, as one schema. */
+export const standalone = ({ schema, definitions }: Bundle): Schema =>
+  definitions.size && isObject(schema) ? { ...schema, $defs: Object.fromEntries(definitions) } : schema;
+
+export const targetOf = ({ definitions }: Bundle, { $ref }: SchemaObject): Schema | undefined =>
+  typeof $ref === 'string' ? definitions.get($ref.slice(DEFS.length)) : undefined;

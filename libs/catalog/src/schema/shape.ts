@@ -1,0 +1,65 @@
+import { isObject } from '@hookwright/common';
+import { targetOf, type Bundle, type Schema, type SchemaObject } from './bundle.js';
+
+/** What a schema promises about a value, with its references and `allOf` merged in. */
+export interface Shape {
+  /** Absent if it may be anything. */
+  types?: Set<string>;
+  /** Its only possible values, if they are listed. */
+  values?: unknown[];
+  /** Each with all the schemas that apply to it. */
+  properties: Map<string, Schema[]>;
+  required: Set<string>;
+  items: Schema[];
+  /** Its first `oneOf` or `anyOf`, each branch with the rest of the schema around it. */
+  branches?: Schema[][];
+}
+
+const typeOf = (value: unknown): string =>
+  value === null ? 'null' : Array.isArray(value) ? 'array' : Number.isInteger(value) ? 'integer' : typeof value;
+
+export const allows = (types: Set<string>, type: string): boolean =>
+  types.has(type) || (type === 'integer' && types.has('number'));
+
+function partsOf(bundled: Bundle, schemas: Schema[], parts = new Set<SchemaObject>()): Set<SchemaObject> {
+  for (const schema of schemas) {
+    if (!isObject(schema) || parts.has(schema)) continue;
+    parts.add(schema);
+    partsOf(
+      bundled,
+      [targetOf(bundled, schema) ?? true, ...(Array.isArray(schema.allOf) ? (schema.allOf as Schema[]) : [])],
+      parts,
+    );
+  }
+  return parts;
+}
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** `opened` are the unions of which `schemas` already hold a branch. */
+export function shapeOf(bundled: Bundle, schemas: Schema[]): Shape {
+  const shape: Shape = { properties: new Map(), required: new Set(), items: [] };
+  const parts = partsOf(bundled, schemas);
+  for (const part of parts) {
+    const values = 'const' in part ? [part.const] : Array.isArray(part.enum) ? (part.enum as unknown[]) : undefined;
+    shape.values ??= values;
+    const types = part.type ? ([part.type].flat() as string[]) : values?.map(typeOf);
+    const { types: earlier } = shape;
+    if (types) {
+      const both = earlier && [
+        ...types.filter((type) => allows(earlier, type)),
+        ...[...earlier].filter((type) => allows(new Set(types), type)),
+      ];
+      shape.types = new Set(both ?? types);
+    }
+    for (const [name, schema] of Object.entries(isObject(part.properties) ? part.properties : {})) {
+      shape.properties.set(name, [...(shape.properties.get(name) ?? []), schema as Schema]);
+    }
+    for (const name of listOf(part.required)) shape.required.add(name as string);
+    if (isObject(part.items)) shape.items.push(part.items);
+    const union = listOf(part.oneOf ?? part.anyOf).filter(isObject);
+    if (union.length && !union.some((branch) => parts.has(branch)))
+      shape.branches ??= union.map((branch) => [...schemas, branch]);
+  }
+  return shape;
+}

@@ -1,0 +1,14 @@
+import type { Key } from '@hookwright/common';
+import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
+
+@Entity('event_types')
+export class EventType {
+  @PrimaryGeneratedColumn({ type: 'bigint' }) key!: Key<'event type'>;
+  @Column('text') name!: string;
+  @Column('text') description!: string;
+  /** JSON, as it was given. */
+  @Column('text', { nullable: true }) schema!: string | null;
+  @Column('text', { nullable: true }) example!: string | null;
+  @Column('boolean') deprecated!: boolean;
+  @Column('timestamptz') updated_at!: Date;
+}

@@ -1,0 +1,86 @@
+import { deliveryIdOf, deliveryKeyOf, notFound, type SubscriptionKey } from '@hookwright/common';
+import { Settings } from '@hookwright/config';
+import { Database, type Scope } from '@hookwright/database';
+import { httpStatusError, StatusChanges, SubscriptionStore } from '@hookwright/subscriptions';
+import { Injectable } from '@nestjs/common';
+import { scheduleOf } from '../back-off.js';
+import { countOutcome } from '../metrics.js';
+import { GONE, GONE_CAUSE, outcomeOf, type Outcome } from '../outcome.js';
+import { NOTE_OUTCOME, PULLED_OF_LANE, PULLED_TOO_LONG, type PulledRow } from '../sql/pull.js';
+import { RECORD_OUTCOMES } from '../sql/record-outcomes.js';
+import type { AckView } from './pull.view.js';
+import { requirePull } from './pulls.js';
+
+/** Ends the attempts that pulls began, through the same decisions and the same statement as pushed ones. */
+@Injectable()
+export class Acknowledgements {
+  constructor(
+    private readonly database: Database,
+    private readonly store: SubscriptionStore,
+    private readonly statusChanges: StatusChanges,
+    private readonly settings: Settings,
+  ) {}
+
+  async acknowledge(
+    scope: Scope,
+    key: SubscriptionKey,
+    results: { delivery_id: string; status_code: number }[],
+  ): Promise<AckView> {
+    const { row } = await this.store.find(scope, key);
+    if (results.some(({ delivery_id }) => deliveryKeyOf(delivery_id).subscription_key !== key))
+      throw notFound('delivery');
+    requirePull(row);
+    const waiting = new Map(
+      (await this.database.run<PulledRow>(PULLED_OF_LANE, [key])).map((pulled) => [deliveryIdOf(pulled), pulled]),
+    );
+    const outcomes: Outcome[] = [];
+    const ignored: string[] = [];
+    for (const { delivery_id, status_code } of results) {
+      const pulled = waiting.get(delivery_id);
+      if (pulled) outcomes.push(this.outcomeOf(pulled, status_code));
+      else ignored.push(delivery_id);
+      waiting.delete(delivery_id);
+    }
+    await this.record(outcomes);
+    if (outcomes.some(({ status_code }) => status_code === GONE))
+      await this.statusChanges.disableAutomatically(row, GONE_CAUSE);
+    return { acknowledged: outcomes.length, ignored };
+  }
+
+  /** Fails what was not acknowledged in time. Gives whether there was any. */
+  async expire(): Promise<boolean> {
+    const late = await this.database.run<PulledRow>(PULLED_TOO_LONG);
+    await this.record(late.map((pulled) => this.outcomeOf(pulled, null)));
+    return late.length > 0;
+  }
+
+  private outcomeOf(pulled: PulledRow, status_code: number | null): Outcome {
+    const timeout = {
+      code: 'timeout',
+      message: `It was pulled, but not acknowledged within ${pulled.timeout_seconds} s.`,
+    };
+    const error = status_code ? httpStatusError(status_code) : timeout;
+    const record = {
+      ...{
+        started_ms: pulled.pulled_ms,
+        duration_ms: Math.max(0, Date.now() - pulled.pulled_ms),
+        url: null,
+        address: null,
+      },
+      ...{ request_headers: pulled.pulled_headers, status_code, response_headers: null, response_body: null },
+      ...{ error_code: error?.code ?? null, error_message: error?.message ?? null },
+    };
+    return outcomeOf(pulled, record, { schedule: scheduleOf(pulled, this.settings), retryAfterMs: 0 });
+  }
+
+  private async record(outcomes: Outcome[]): Promise<void> {
+    if (!outcomes.length) return;
+    await this.database.run(RECORD_OUTCOMES, [JSON.stringify(outcomes), null]);
+    outcomes.forEach(countOutcome);
+    const succeeded = outcomes.at(-1)!.status === 'succeeded';
+    await this.database.run(NOTE_OUTCOME, [
+      [...new Set(outcomes.map(({ subscription_key }) => subscription_key))],
+      succeeded,
+    ]);
+  }
+}

@@ -1,0 +1,128 @@
+import { Webhook } from 'standardwebhooks';
+import type { Api } from '../support/api.js';
+import { cleanUp, install, newTenant } from '../support/hookwright.js';
+import { startReceiver } from '../support/receiver.js';
+import { until } from '../support/until.js';
+
+let api: Api;
+let other: Api;
+beforeAll(async () => {
+  const installation = await install();
+  [{ api }, { api: other }] = await Promise.all([installation.serve(), installation.serve({}, '--role', 'api')]);
+});
+afterAll(cleanUp);
+
+async function subscribe(fields: object = {}) {
+  const tenant = newTenant();
+  const subscriber = await api.as('subscriber', tenant);
+  const subscription = await subscriber.post('/webhook-subscriptions', { transport: 'pull', events: ['*'], ...fields });
+  const path = `/webhook-subscriptions/${subscription.id}`;
+  const pull = async (ask: object = { wait_seconds: 15 }, through = subscriber): Promise<any[]> =>
+    (await through.post(`${path}/pull`, ask)).items;
+  const ack = (items: any[], status_code = 200) =>
+    subscriber.post(`${path}/ack`, { results: items.map(({ delivery_id }) => ({ delivery_id, status_code })) });
+  return { tenant, subscriber, subscription, path, pull, ack };
+}
+
+const idsOf = (items: any[]) => items.map(({ headers }) => headers['webhook-id']);
+
+test.concurrent(
+  'a long poll gets an event published on another node, signed like a push, and the log shows it',
+  async () => {
+    const { tenant, subscription, path, pull, ack } = await subscribe();
+    expect(subscription).toMatchObject({ status: 'active', url: null });
+    expect(await pull({})).toEqual([]);
+    const polling = pull();
+    await other.post('/events', `{"tenant_id":"${tenant}","event_type":"a","data":{"n":1.10,"s":"Zoë 😀"}}`);
+    const [item] = await polling;
+    expect(item.body).toContain('"data":{"n":1.10,"s":"Zoë 😀"}}');
+    expect(() => new Webhook(subscription.secret).verify(item.body, item.headers)).not.toThrow();
+    expect(await pull({})).toEqual([]);
+    expect(await ack([item])).toEqual({ acknowledged: 1, ignored: [] });
+    expect(await ack([item], 500)).toEqual({ acknowledged: 0, ignored: [item.delivery_id] });
+    expect(await api.all(`/deliveries/${item.delivery_id}/attempts`)).toMatchObject([
+      { status_code: 200, error: null, request_headers: item.headers },
+    ]);
+    expect(await api.get(path)).toMatchObject({ pending_count: 0, last_success_at: expect.any(String) });
+  },
+);
+
+test.concurrent('a failure and a missing acknowledgement are retried, then dead, then replayable', async () => {
+  const { tenant, pull, ack } = await subscribe({ retry_schedule: [1], timeout_seconds: 3 });
+  const event = await api.publish(tenant);
+  const first = await pull();
+  await ack(first, 500);
+  const second = await pull();
+  expect(second).toMatchObject([{ body: first[0].body, headers: { 'x-webhook-attempt': '2' } }]);
+  await api.untilDelivery(event, {
+    status: 'dead',
+    reason: 'exhausted',
+    attempt_count: 2,
+    last_error: { code: 'timeout' },
+  });
+  await api.post(`/dead-letters/${(await api.all(`/dead-letters?tenant_id=${tenant}`))[0].id}/replay`);
+  await ack(await pull());
+  await api.untilDelivery(event, { status: 'succeeded', attempt_count: 3 });
+});
+
+test.concurrent('pullers on two nodes never get the same delivery', async () => {
+  const { tenant, pull, ack } = await subscribe({ timeout_seconds: 30 });
+  const ids = await api.publishMany(tenant, 600);
+  const got: string[] = [];
+  const drain = (through: Api) =>
+    until('every event', async () => {
+      const items = await pull({ max: 20 }, through);
+      got.push(...idsOf(items));
+      await ack(items);
+      return got.length >= ids.length;
+    });
+  await Promise.all([api, other, api, other].map(drain));
+  expect(got.sort()).toEqual(ids.sort());
+});
+
+test.concurrent('order, max_concurrency and pause hold', async () => {
+  const { tenant, path, pull, ack } = await subscribe({ ordered: true, max_concurrency: 2, timeout_seconds: 30 });
+  const [a1, a2, b1, c1] = await api.publishMany(tenant, 4, (n) => ({ ordering_key: 'aabc'[n] }));
+  const first = await pull();
+  expect(idsOf(first)).toEqual([a1, b1]);
+  expect(await pull({})).toEqual([]);
+  await api.patch(path, { paused: true });
+  await ack(first);
+  expect(await pull({})).toEqual([]);
+  await api.patch(path, { paused: false });
+  expect(idsOf(await pull())).toEqual([a2, c1]);
+});
+
+test.concurrent('rate_limit holds', async () => {
+  const { tenant, pull } = await subscribe({ rate_limit: 5 });
+  await api.publishMany(tenant, 20);
+  const started = Date.now();
+  for (let round = 0; round < 3; round++) expect(await pull()).toHaveLength(5);
+  expect(Date.now() - started).toBeGreaterThanOrEqual(2000);
+});
+
+test.concurrent('410 disables it, and what waits becomes dead letters', async () => {
+  const { tenant, subscriber, path, pull, ack } = await subscribe();
+  await api.publishMany(tenant, 3);
+  await ack(await pull({ max: 1 }), 410);
+  await api.untilHas(path, { status: 'disabled', dead_letter_count: 3 });
+  expect((await subscriber.call('POST', `${path}/pull`)).status).toBe(409);
+});
+
+test.concurrent("another subscription's delivery cannot be acknowledged", async () => {
+  const [mine, theirs] = [await subscribe(), await subscribe()];
+  await api.publish(theirs.tenant);
+  const items = await theirs.pull();
+  await expect(mine.ack(items)).rejects.toThrow('404');
+  expect((await theirs.ack(items)).acknowledged).toBe(1);
+});
+
+test.concurrent('the two transports do not mix, and a bad acknowledgement names its field', async () => {
+  const { url } = await startReceiver();
+  const pushed = await api.subscribe(newTenant(), url);
+  expect((await api.call('POST', `/webhook-subscriptions/${pushed.id}/pull`)).body.code).toBe('not_pull');
+  await expect(subscribe({ url })).rejects.toThrow('url cannot be given');
+  const { path } = await subscribe();
+  const { body } = await api.call('POST', `${path}/ack`, { results: [{ delivery_id: 'x', status_code: 'ok' }] });
+  expect(body.errors).toMatchObject([{ field: 'results[0].status_code' }]);
+});
