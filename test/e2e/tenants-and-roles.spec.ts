@@ -24,19 +24,23 @@ afterAll(cleanUp);
 
 const words = (text: string) => text.trim().split(/\s+/);
 
+const CATALOG = 'listEventTypes getEventType exportEventTypes';
+
 const LOOK_AND_RESEND = words(`
+  getMe ${CATALOG} getEventData listSubscriptionHistory listDeadLetterCauses listNeedingAttention listSparklines
   listSubscriptions getSubscription listVerifications verifySubscription enableSubscription testSubscription
   listEvents getEvent listDeliveries getDelivery listAttempts getDeliveryBody resendDelivery
   listDeadLetters getDeadLetter replayDeadLetter startReplay listReplays getReplay cancelReplay getStats`);
 
 // Written out, so that giving a role one more route is a decision made twice.
 const GRANTED = {
-  publisher: words('publishEvent publishBatch'),
-  support: [...LOOK_AND_RESEND, ...words('listTenants listAuditLog')],
+  publisher: words(`getMe ${CATALOG} publishEvent publishBatch`),
+  portal: words('getMe createPortalSession'),
+  support: [...LOOK_AND_RESEND, ...words('listTenants listAuditLog listRejectedEvents')],
   subscriber: [
     ...LOOK_AND_RESEND,
     ...words(`createSubscription updateSubscription deleteSubscription disableSubscription
-      rotateSecret completeRotation discardDeadLetter`),
+      rotateSecret completeRotation discardDeadLetter pullDeliveries acknowledgeDeliveries`),
   ],
 };
 
@@ -108,14 +112,15 @@ test.each(['subscriber', 'publisher'])(
     const client = await api.as(role, mine.tenant);
     const before = await stateOf(theirs.tenant);
 
-    for (const operation of openTo(role)) {
+    // The catalogue is the same for every tenant.
+    for (const operation of openTo(role).filter(({ id }) => !words(CATALOG).includes(id))) {
       const { path, body } = requestTo(operation, theirs);
       const expect404 = async (target: string, sent = body) =>
         expect([target, (await client.call(operation.method, target, sent)).status]).toEqual([target, 404]);
       const filters = parametersOf(operation, 'query').map(({ name }) => name);
 
       if (filters.includes('tenant_id')) await expect404(`${path}?tenant_id=${theirs.tenant}`);
-      if (body || path !== operation.template) {
+      if (body || operation.template.includes('{')) {
         await expect404(path);
         continue;
       }

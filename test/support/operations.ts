@@ -46,7 +46,20 @@ export async function furnish(admin: Api, receiver: Receiver) {
   const replay = (await admin.post('/replays', { ...nothing, subscription_id: subscription })).id;
   const key = (await admin.post('/api-keys', { name: 'spare', role: 'subscriber', tenant_id: tenant })).id;
   await admin.post(`/webhook-subscriptions/${subscription}/verify`);
-  return { tenant, url, subscription, event, delivery: letter.delivery_id, deadLetter: letter.id, replay, key };
+  const pull = (await admin.subscribe(tenant, undefined, { transport: 'pull', events: ['none'] })).id;
+  const type = (await admin.ok('PUT', `/event-types/of.${tenant}`, { description: '' })).name;
+  return {
+    tenant,
+    url,
+    pull,
+    type,
+    subscription,
+    event,
+    delivery: letter.delivery_id,
+    deadLetter: letter.id,
+    replay,
+    key,
+  };
 }
 
 export type Furnished = Awaited<ReturnType<typeof furnish>>;
@@ -59,6 +72,7 @@ const IDS: Record<string, (world: Furnished) => string> = {
   'dead-letters': (world) => world.deadLetter,
   replays: (world) => world.replay,
   'api-keys': (world) => world.key,
+  'event-types': (world) => world.type,
   tenants: (world) => world.tenant,
 };
 
@@ -75,6 +89,11 @@ const BODIES: Record<string, (world: Furnished) => object> = {
   testSubscription: () => ({}),
   rotateSecret: () => ({}),
   startReplay: ({ subscription }) => ({ select: 'all', since: '2001-01-01T00:00:00Z', subscription_id: subscription }),
+  pullDeliveries: () => ({}),
+  acknowledgeDeliveries: () => ({ results: [] }),
+  putEventType: () => ({ description: 'changed' }),
+  importEventTypes: ({ type }) => ({ webhooks: { [type]: { post: {} } } }),
+  createPortalSession: ({ tenant }) => ({ tenant_id: tenant }),
   createApiKey: ({ tenant }) => ({ name: 'new', role: 'publisher', tenant_id: tenant }),
 };
 
@@ -85,7 +104,9 @@ function missing(table: string, { id }: Operation): never {
 /** A good request to this route about the things of `world`. */
 export function requestTo(operation: Operation, world: Furnished) {
   const { template, spec, id } = operation;
-  const path = template.replace(/\{\w+\}/, () => (IDS[template.split('/')[1]] ?? missing('IDS', operation))(world));
+  const idOf = spec.tags.includes('Pull') ? () => world.pull : IDS[template.split('/')[1]];
+  const query = id === 'listSparklines' ? `?subscription_ids=${world.subscription}` : '';
+  const path = template.replace(/\{\w+\}/, () => (idOf ?? missing('IDS', operation))(world)) + query;
   const body: any = spec.requestBody && (BODIES[id] ?? missing('BODIES', operation))(world);
   return { path, body };
 }

@@ -78,8 +78,8 @@ const DELIVERIES = `
   select event_key, subscription_key, nextval('stamps') * 1024, tries, tries > 0,
     case when tries > 0 then now() + interval '1 day' else at end
   from seeded_deliveries where fate in ('retrying', 'queued');
-  insert into dead_letters (key, event_key, subscription_key, tenant_key, reason)
-  select key_at(at) + nextval('stamps') % 1048576, event_key, subscription_key, tenant_key, 'exhausted'
+  insert into dead_letters (key, event_key, subscription_key, tenant_key, reason, cause)
+  select key_at(at) + nextval('stamps') % 1048576, event_key, subscription_key, tenant_key, 'exhausted', 'http_500'
   from seeded_deliveries where fate = 'dead'`;
 
 const ATTEMPTS = `

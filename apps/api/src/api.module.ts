@@ -10,6 +10,7 @@ import { SubscriptionsModule } from '@hookwright/subscriptions';
 import { Module } from '@nestjs/common';
 import { ApiKeysController } from './access/api-keys.controller.js';
 import { AuditController } from './access/audit.controller.js';
+import { SessionsController } from './access/sessions.controller.js';
 import { TenantsController } from './access/tenants.controller.js';
 import { CatalogController } from './catalog/catalog.controller.js';
 import { EventsController } from './events/events.controller.js';
@@ -18,6 +19,7 @@ import { Admission } from './http/admission.js';
 import { Gate } from './http/gate.js';
 import { DeadLettersController } from './log/dead-letters.controller.js';
 import { DeliveriesController } from './log/deliveries.controller.js';
+import { RejectedEventsController } from './log/rejected-events.controller.js';
 import { ReplaysController } from './log/replays.controller.js';
 import { StatsController } from './log/stats.controller.js';
 import { PullController } from './subscriptions/pull.controller.js';
@@ -43,7 +45,7 @@ export class HealthModule {}
       DeadLettersController,
     ],
     ...[ReplaysController, StatsController, ApiKeysController, TenantsController, AuditController],
-    ...[CatalogController, PullController],
+    ...[CatalogController, PullController, SessionsController, RejectedEventsController],
   ],
 })
 export class ApiModule {}

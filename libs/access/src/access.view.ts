@@ -32,3 +32,13 @@ export class TenantPage {
   items!: TenantView[];
   next_cursor!: string | null;
 }
+
+export class PortalSessionView {
+  /** `DELETE /api-keys/:id` ends the session early. */
+  id!: string;
+  /** Open it, or make it the `src` of an iframe. */
+  url!: string;
+  /** The subscriber key in that link. */
+  key!: string;
+  expires_at!: Date;
+}

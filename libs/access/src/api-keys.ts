@@ -1,4 +1,4 @@
-import { audit, OPERATOR_TENANT } from '@hookwright/audit';
+import { audit, OPERATOR_TENANT, type Actor } from '@hookwright/audit';
 import { idOf, invalid, keyOf, notFound, SECOND, timeOfKey } from '@hookwright/common';
 import { ApiKey, Database, entityPage, type PageQuery, type Role, type Scope } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
@@ -42,13 +42,14 @@ export class ApiKeys {
     private readonly authenticator: Authenticator,
   ) {}
 
-  create(caller: Caller, input: ApiKeyInput): Promise<NewApiKeyView> {
+  create(caller: Actor, input: ApiKeyInput, { session = false } = {}): Promise<NewApiKeyView> {
     checkBinding(input);
     const { name, role, tenant_id, expires_in_seconds } = input;
     const key = generateKey(role);
     return this.database.transaction(async (sql) => {
       const tenant = tenant_id ? await touchTenant(sql, tenant_id) : null;
       const row = sql.manager.create(ApiKey, {
+        session,
         name,
         role,
         tenant_key: tenant?.key ?? null,
@@ -59,7 +60,7 @@ export class ApiKeys {
       await sql.manager.insert(ApiKey, row);
       const view = show({ ...row, tenant });
       await audit(sql, caller, {
-        action: 'api_key.created',
+        action: session ? 'session.opened' : 'api_key.created',
         target: view.id,
         tenantKey: row.tenant_key,
         details: { name, role },
@@ -69,7 +70,11 @@ export class ApiKeys {
   }
 
   list(scope: Scope, query: PageQuery): Promise<ApiKeyPage> {
-    return entityPage(scope.selectWithShared(this.database, ApiKey, 'api_key'), query, show);
+    return entityPage(
+      scope.selectWithShared(this.database, ApiKey, 'api_key').andWhere('not api_key.session'),
+      query,
+      show,
+    );
   }
 
   async revoke(caller: Caller, id: string): Promise<void> {

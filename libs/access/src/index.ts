@@ -3,4 +3,5 @@ export * from './access.view.js';
 export * from './api-keys.js';
 export * from './authenticator.js';
 export * from './caller.js';
+export * from './sessions.js';
 export * from './tenants.js';

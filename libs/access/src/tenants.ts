@@ -1,5 +1,14 @@
 import { timeOfKey } from '@hookwright/common';
-import { Database, entityPage, Scope, Tenant, whereEqual, type PageQuery, type Sql } from '@hookwright/database';
+import {
+  Database,
+  entityPage,
+  Scope,
+  Tenant,
+  whereEqual,
+  whereHolds,
+  type PageQuery,
+  type Sql,
+} from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import type { TenantPage } from './access.view.js';
 import type { Caller } from './caller.js';
@@ -30,9 +39,10 @@ export class Tenants {
     return tenant ? Scope.of(tenant.key) : NO_TENANT;
   }
 
-  list(scope: Scope, query: PageQuery): Promise<TenantPage> {
+  list(scope: Scope, query: PageQuery & { q?: string }): Promise<TenantPage> {
     const tenants = this.database.manager.createQueryBuilder(Tenant, 'tenant');
     whereEqual(tenants, { 'tenant.key': scope.tenantKey ?? undefined });
+    whereHolds(tenants, 'tenant.id', query.q);
     return entityPage(tenants, query, ({ id, key }) => ({ id, tenant_id: id, created_at: timeOfKey(key) }));
   }
 }

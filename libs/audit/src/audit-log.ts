@@ -36,13 +36,21 @@ export async function audit(sql: Sql, actor: Actor, { action, target, tenantKey,
 export class AuditLog {
   constructor(private readonly database: Database) {}
 
-  list(scope: Scope, query: PageQuery & { action?: string; target?: string }): Promise<AuditPage> {
+  /** `anonymous` keeps the names of keys, which may be those of staff, from a customer. */
+  list(
+    scope: Scope,
+    query: PageQuery & { action?: string; target?: string },
+    { anonymous = false } = {},
+  ): Promise<AuditPage> {
     const entries = scope.selectWithShared(this.database, AuditEntry, 'entry');
     whereEqual(entries, { 'entry.action': query.action, 'entry.target': query.target });
     return entityPage(entries, query, (entry) => ({
       id: idOf('audit entry', entry.key),
       tenant_id: entry.tenant?.id ?? null,
-      actor: { id: entry.actor_id, name: entry.actor_name },
+      actor:
+        anonymous && (entry.actor_id || entry.actor_name !== SYSTEM.name)
+          ? { id: null, name: 'a person' }
+          : { id: entry.actor_id, name: entry.actor_name },
       action: entry.action,
       target: entry.target,
       details: { ...entry.details },

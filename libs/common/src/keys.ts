@@ -43,6 +43,7 @@ const PREFIXES = {
   replay: 'rpl_',
   verification: 'ver_',
   'audit entry': 'aud_',
+  'rejected event': 'rej_',
 } as const;
 
 type IdKind = keyof typeof PREFIXES;

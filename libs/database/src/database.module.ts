@@ -8,12 +8,13 @@ import { ApiKey, Tenant } from './entities/access.js';
 import { EventType } from './entities/catalog.js';
 import { Attempt, DeadLetter, Delivery, EventRow, Pending } from './entities/deliveries.js';
 import { AuditEntry, Replay } from './entities/history.js';
+import { RejectedEvent } from './entities/rejected-event.js';
 import { LaneRow, Subscription, Verification } from './entities/subscriptions.js';
 import { checkPooling } from './pooling.js';
 
 const ENTITIES = [
   ...[Tenant, ApiKey, Subscription, LaneRow, Verification],
-  ...[EventRow, Delivery, Pending, Attempt, DeadLetter, AuditEntry, Replay, EventType],
+  ...[EventRow, Delivery, Pending, Attempt, DeadLetter, AuditEntry, Replay, EventType, RejectedEvent],
 ];
 
 @Module({

@@ -4,6 +4,7 @@ export * from './entities/access.js';
 export * from './entities/catalog.js';
 export * from './entities/deliveries.js';
 export * from './entities/history.js';
+export * from './entities/rejected-event.js';
 export * from './entities/subscriptions.js';
 export * from './errors.js';
 export { migrate } from './migrate.js';

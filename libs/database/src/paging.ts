@@ -28,6 +28,19 @@ export function whereEqual<Row extends ObjectLiteral>(
   return query;
 }
 
+/** Keeps rows whose column holds the text, if one was given, whatever its case. */
+export function whereHolds<Row extends ObjectLiteral>(
+  query: SelectQueryBuilder<Row>,
+  column: string,
+  text?: string,
+): SelectQueryBuilder<Row> {
+  return text
+    ? query.andWhere(`strpos(lower(${column} collate "default"), lower(cast(:text as text) collate "default")) > 0`, {
+        text: text.trim(),
+      })
+    : query;
+}
+
 /**
  * Narrows a query to one page, newest first, plus one row that tells whether more follow. The columns are unique
  * together, and the first is a key, whose time `since` (inclusive) and `until` (exclusive) refer to.

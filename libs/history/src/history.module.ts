@@ -9,6 +9,7 @@ import { AlertPublisher } from './alert-publisher.js';
 import { DeadLetters } from './log/dead-letters.js';
 import { DeliveryLog } from './log/delivery-log.js';
 import { EventLog } from './log/event-log.js';
+import { RejectedEvents } from './log/rejected-events.js';
 import { Resends } from './log/resends.js';
 import { ReplayFeeder } from './replay/replay-feeder.js';
 import { Replays } from './replay/replays.js';
@@ -16,12 +17,13 @@ import { Erasure } from './retention/erasure.js';
 import { Housekeeping } from './retention/housekeeping.js';
 import { Retention } from './retention/retention.js';
 import { Metrics } from './stats/metrics.js';
+import { Overview } from './stats/overview.js';
 import { Stats } from './stats/stats.js';
 import { TallyRollUp } from './stats/tally-roll-up.js';
 
 const SERVICES = [
-  ...[EventLog, DeliveryLog, DeadLetters, Resends, Replays, ReplayFeeder],
-  ...[Retention, Housekeeping, Erasure, Stats, TallyRollUp, Metrics, AlertPublisher],
+  ...[EventLog, DeliveryLog, DeadLetters, RejectedEvents, Resends, Replays, ReplayFeeder],
+  ...[Retention, Housekeeping, Erasure, Stats, Overview, TallyRollUp, Metrics, AlertPublisher],
 ];
 
 @Module({

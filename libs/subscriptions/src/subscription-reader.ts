@@ -3,6 +3,7 @@ import {
   Database,
   entityPage,
   whereEqual,
+  whereHolds,
   type PageQuery,
   type Scope,
   type SubscriptionStatus,
@@ -84,11 +85,13 @@ export class SubscriptionReader {
 
   async list(
     scope: Scope,
-    query: PageQuery & { status?: SubscriptionStatus; url?: string },
+    query: PageQuery & { status?: SubscriptionStatus; url?: string; q?: string },
   ): Promise<SubscriptionPage> {
     const filters = { 'subscription.status': query.status, 'subscription.url': query.url?.trim() };
-    const page = await entityPage(whereEqual(this.store.select(scope), filters), query, (row) =>
-      this.store.unseal(row),
+    const page = await entityPage(
+      whereHolds(whereEqual(this.store.select(scope), filters), 'subscription.url', query.q),
+      query,
+      (row) => this.store.unseal(row),
     );
     return { ...page, items: await this.showAll(page.items) };
   }
@@ -105,7 +108,7 @@ export class SubscriptionReader {
     return { ...present(subscription, UNUSED), secret: subscription.credentials.keys.secret };
   }
 
-  private async showAll(subscriptions: Unsealed[]): Promise<SubscriptionView[]> {
+  async showAll(subscriptions: Unsealed[]): Promise<SubscriptionView[]> {
     const rows = await this.database.query<Health & { key: string }>(HEALTH, [subscriptions.map(({ row }) => row.key)]);
     const healths = new Map(rows.map(({ key, ...health }) => [key, health]));
     return subscriptions.map((subscription) => present(subscription, healths.get(subscription.row.key) ?? UNUSED));

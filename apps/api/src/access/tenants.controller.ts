@@ -3,7 +3,7 @@ import { Erasure } from '@hookwright/history';
 import { Controller, Delete, Get, HttpCode, Param, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { ADMINS, API, By, Route, STAFF } from '../http/route.js';
-import { TenantPageQueryDto } from '../input/query.dto.js';
+import { TenantListQueryDto } from './access.dto.js';
 
 @ApiTags('Tenants')
 @Controller(`${API}/tenants`)
@@ -15,7 +15,7 @@ export class TenantsController {
 
   @Get()
   @Route('List tenants', STAFF)
-  async listTenants(@By() caller: Caller, @Query() query: TenantPageQueryDto): Promise<TenantPage> {
+  async listTenants(@By() caller: Caller, @Query() query: TenantListQueryDto): Promise<TenantPage> {
     return this.tenants.list(await this.tenants.scopeFor(caller, query.tenant_id), query);
   }
 

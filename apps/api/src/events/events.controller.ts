@@ -34,7 +34,7 @@ export class EventsController {
 
   @Post()
   @HttpCode(202)
-  @Route('Publish an event', PUBLISHERS)
+  @Route('Publish an event', PUBLISHERS, { publishes: true })
   @ApiBody({ type: PublishEventDto })
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishEvent(@Req() request: FastifyRequest): Promise<ReceiptView> {
@@ -44,7 +44,7 @@ export class EventsController {
 
   @Post('batch')
   @HttpCode(202)
-  @Route('Publish up to 1,000 events, all or none', PUBLISHERS, { bodyLimit: MOST_BATCH_BYTES })
+  @Route('Publish up to 1,000 events, all or none', PUBLISHERS, { bodyLimit: MOST_BATCH_BYTES, publishes: true })
   @ApiBody({ type: PublishBatchDto })
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishBatch(@Req() request: FastifyRequest): Promise<BatchReceiptView> {
@@ -70,6 +70,17 @@ export class EventsController {
     @Query() query: TenantQueryDto,
   ): Promise<StreamableFile> {
     return rawJson(await this.log.json(await this.tenants.scopeFor(caller, query.tenant_id), id));
+  }
+
+  @Get(':event_id/data')
+  @Route("Get an event's `data` alone, byte for byte", READERS)
+  @ApiOkResponse({ schema: { description: 'Any JSON value.' } })
+  async getEventData(
+    @By() caller: Caller,
+    @Param('event_id') id: string,
+    @Query() query: TenantQueryDto,
+  ): Promise<StreamableFile> {
+    return rawJson((await this.log.find(await this.tenants.scopeFor(caller, query.tenant_id), id)).data);
   }
 
   @Delete(':event_id')

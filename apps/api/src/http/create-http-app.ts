@@ -1,5 +1,6 @@
 import { MINUTE, Problem, type Logger } from '@hookwright/common';
 import { MOST_EVENT_BYTES } from '@hookwright/events';
+import { RejectedEvents } from '@hookwright/history';
 import type { DynamicModule, LoggerService } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -48,7 +49,10 @@ function guard(route: RouteOptions, gate: Gate, admission: Admission): void {
 }
 
 export async function createHttpApp(root: DynamicModule, logger: Logger): Promise<NestFastifyApplication> {
-  const problems = new ProblemFilter(logger);
+  const problems = new ProblemFilter(logger, ({ caller, routeOptions, body }, problem): void => {
+    if (caller && routeOptions.config.publishes)
+      app.get(RejectedEvents).note(caller, body as Buffer | undefined, problem);
+  });
   const adapter = new FastifyAdapter({
     skipMiddie: true,
     keepAliveTimeout: KEEP_ALIVE_MS,
@@ -60,7 +64,7 @@ export async function createHttpApp(root: DynamicModule, logger: Logger): Promis
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => problems.answer(error, reply),
     clientErrorHandler: refuseConnection,
   });
-  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+  const app: NestFastifyApplication = await NestFactory.create<NestFastifyApplication>(root, adapter, {
     bodyParser: false,
     abortOnError: false,
     logger: nestLoggerOf(logger),

@@ -1,7 +1,7 @@
 import { Problem, SECOND, type Logger } from '@hookwright/common';
 import { isUnavailable } from '@hookwright/database';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { STATUS_CODES } from 'node:http';
 
 const MIB = 1024 * 1024;
@@ -37,7 +37,10 @@ function frameworkProblem(error: unknown, reply: FastifyReply): Problem | undefi
 export class ProblemFilter implements ExceptionFilter {
   private outageLoggedAt = 0;
 
-  constructor(private readonly logger: Logger) {}
+  constructor(
+    private readonly logger: Logger,
+    private readonly onRefusal: (request: FastifyRequest, problem: Problem) => void,
+  ) {}
 
   catch(error: unknown, host: ArgumentsHost): void {
     this.answer(error, host.switchToHttp().getResponse());
@@ -47,6 +50,7 @@ export class ProblemFilter implements ExceptionFilter {
     const problem =
       error instanceof Problem ? error : (frameworkProblem(error, reply) ?? this.serverProblem(error, reply));
     const { status, extras } = problem;
+    if (status < 500 && status !== 429) this.onRefusal(reply.request, problem);
     if (status === 429 || status === 503) reply.header('retry-after', extras.retryAfterSeconds ?? 1);
     if (status === 401) reply.header('www-authenticate', 'Bearer');
     if (Number(reply.request.headers['content-length']) <= MOST_DISCARDED_BYTES) reply.removeHeader('connection');

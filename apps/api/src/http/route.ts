@@ -12,6 +12,8 @@ export interface RouteRules {
   /** Who may call it. A route under /api that says nothing stops the start. */
   roles?: readonly Role[] | 'anyone';
   bodyLimit?: number;
+  /** Its refusals go into the record of rejected events. */
+  publishes?: boolean;
 }
 
 declare module 'fastify' {
@@ -32,10 +34,10 @@ export const READERS = ['admin', 'support', 'subscriber'] as const;
 export function Route(
   summary: string,
   roles: NonNullable<RouteRules['roles']>,
-  { bodyLimit }: Pick<RouteRules, 'bodyLimit'> = {},
+  rules: Omit<RouteRules, 'roles'> = {},
 ): MethodDecorator {
   const guarded = roles === 'anyone' ? [] : [ApiBearerAuth(), ApiExtension('x-roles', roles)];
-  return applyDecorators(RouteConfig({ roles, bodyLimit }), ApiOperation({ summary }), ...guarded);
+  return applyDecorators(RouteConfig({ roles, ...rules }), ApiOperation({ summary }), ...guarded);
 }
 
 export const By = createParamDecorator(

@@ -1,10 +1,18 @@
 import { Caller, Tenants } from '@hookwright/access';
 import { keyOf } from '@hookwright/common';
-import { DeadLetterPage, DeadLetters, DeadLetterView, DeliveryView, Resends } from '@hookwright/history';
+import {
+  CausesView,
+  DeadLetterPage,
+  DeadLetters,
+  DeadLetterView,
+  DeliveryView,
+  Overview,
+  Resends,
+} from '@hookwright/history';
 import { Controller, Delete, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { API, By, OWNERS, READERS, Route } from '../http/route.js';
-import { DeadLetterQueryDto } from './log.dto.js';
+import { CauseQueryDto, DeadLetterQueryDto } from './log.dto.js';
 
 @ApiTags('Dead letters')
 @Controller(`${API}/dead-letters`)
@@ -13,12 +21,19 @@ export class DeadLettersController {
     private readonly deadLetters: DeadLetters,
     private readonly resends: Resends,
     private readonly tenants: Tenants,
+    private readonly overview: Overview,
   ) {}
 
   @Get()
   @Route('List dead letters', READERS)
   async listDeadLetters(@By() caller: Caller, @Query() query: DeadLetterQueryDto): Promise<DeadLetterPage> {
     return this.deadLetters.list(await this.tenants.scopeFor(caller, query.tenant_id), query);
+  }
+
+  @Get('causes')
+  @Route('Count dead letters by cause', READERS)
+  async listDeadLetterCauses(@By() caller: Caller, @Query() query: CauseQueryDto): Promise<CausesView> {
+    return this.overview.deadLetterCauses(await this.tenants.scopeFor(caller, query.tenant_id), query.subscription_id);
   }
 
   @Get(':id')

@@ -1,8 +1,8 @@
-import { eventIdRule, eventTypeRule, printable, tenantIdRule, timestampRule } from '@hookwright/common';
+import { eventIdRule, eventTypeRule, matching, printable, tenantIdRule, timestampRule } from '@hookwright/common';
 import { DEAD_REASONS, DELIVERY_STATUSES, type DeadReason, type DeliveryStatus } from '@hookwright/database';
 import { IsBoolean, IsOptional } from 'class-validator';
 import { Follows, OneOf, Required } from '../input/decorators.js';
-import { RangeQueryDto, TenantPageQueryDto } from '../input/query.dto.js';
+import { RangeQueryDto, TenantPageQueryDto, TenantQueryDto } from '../input/query.dto.js';
 
 const idRule = printable(128);
 
@@ -18,11 +18,29 @@ export class DeliveryQueryDto extends DeliveryFiltersDto {
 
 export class DeadLetterQueryDto extends DeliveryFiltersDto {
   @OneOf(DEAD_REASONS) reason?: DeadReason;
+  /** One of those that `GET /dead-letters/causes` gives. */
+  @Follows(idRule) cause?: string;
 }
 
 export class StatsQueryDto extends RangeQueryDto {
   @Follows(tenantIdRule) tenant_id?: string;
   @Follows(idRule) subscription_id?: string;
+}
+
+export class CauseQueryDto extends TenantQueryDto {
+  @Follows(idRule) subscription_id?: string;
+}
+
+export class SparklineQueryDto {
+  /** Up to 250, with commas between. */
+  @Required()
+  @Follows(matching(/^\w{1,64}(,\w{1,64}){0,249}$/, 'must be 1 to 250 ids, with commas between'))
+  subscription_ids!: string;
+}
+
+export class RejectedEventQueryDto extends TenantPageQueryDto {
+  @Follows(printable(255)) event_type?: string;
+  @Follows(printable(255)) event_id?: string;
 }
 
 export class CreateReplayDto {
@@ -33,6 +51,8 @@ export class CreateReplayDto {
   /** Now by default. */
   @IsOptional() @Follows(timestampRule) until?: string | null;
   @IsOptional() @Follows(eventTypeRule) event_type?: string | null;
+  /** Only dead letters with this cause. */
+  @IsOptional() @Follows(idRule) cause?: string | null;
   /** Adds matching events that have no delivery, such as those from before the subscription took them. */
   @IsBoolean() backfill?: boolean;
   /** Only counts. */

@@ -1,9 +1,10 @@
 import { Caller, Tenants } from '@hookwright/access';
-import { Stats, StatsView } from '@hookwright/history';
+import { AttentionView, Overview, SparklinesView, Stats, StatsView } from '@hookwright/history';
 import { Controller, Get, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { API, By, READERS, Route } from '../http/route.js';
-import { StatsQueryDto } from './log.dto.js';
+import { TenantQueryDto } from '../input/query.dto.js';
+import { SparklineQueryDto, StatsQueryDto } from './log.dto.js';
 
 @ApiTags('Stats')
 @Controller(`${API}/stats`)
@@ -11,11 +12,24 @@ export class StatsController {
   constructor(
     private readonly stats: Stats,
     private readonly tenants: Tenants,
+    private readonly overview: Overview,
   ) {}
 
   @Get()
   @Route('Counts and latencies, of the last 24 hours by default', READERS)
   async getStats(@By() caller: Caller, @Query() query: StatsQueryDto): Promise<StatsView> {
     return this.stats.of(await this.tenants.scopeFor(caller, query.tenant_id), query);
+  }
+
+  @Get('attention')
+  @Route('The subscriptions that need attention, worst first', READERS)
+  async listNeedingAttention(@By() caller: Caller, @Query() query: TenantQueryDto): Promise<AttentionView> {
+    return this.overview.needingAttention(await this.tenants.scopeFor(caller, query.tenant_id));
+  }
+
+  @Get('sparklines')
+  @Route('Hourly counts of several subscriptions', READERS)
+  listSparklines(@By() caller: Caller, @Query() query: SparklineQueryDto): Promise<SparklinesView> {
+    return this.overview.sparklines(caller.scope, query.subscription_ids.split(','));
   }
 }

@@ -20,7 +20,7 @@ const RETRY_AFTER = { 'Retry-After': { description: 'In seconds.', schema: { typ
 function statusesOf(method: string, operation: Operation): string[] {
   if (!operation['x-roles']) return ['503'];
   const impossible = operation.requestBody ? [] : ['413'];
-  if (method === 'get' && operation.operationId !== 'getEvent') impossible.push('409');
+  if (method === 'get' && !['getEvent', 'getEventData'].includes(operation.operationId!)) impossible.push('409');
   return Object.keys(PROBLEMS).filter((status) => !impossible.includes(status));
 }
 

@@ -16,9 +16,9 @@ export const AnyJson = (description: string, required = true): PropertyDecorator
     ],
   });
 
-export const TenantId = (): PropertyDecorator =>
+export const TenantId = ({ required = false } = {}): PropertyDecorator =>
   ApiProperty({
-    description: 'Your own id for the customer. Required unless the key is bound to a tenant.',
-    required: false,
+    description: `Your own id for the customer.${required ? '' : ' Required unless the key is bound to a tenant.'}`,
+    required,
     oneOf: [{ type: 'string', minLength: 1, maxLength: 128 }, { type: 'integer' }],
   });

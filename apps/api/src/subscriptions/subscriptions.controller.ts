@@ -1,4 +1,5 @@
 import { Caller, Tenants } from '@hookwright/access';
+import { AuditLog, AuditPage } from '@hookwright/audit';
 import { Spelling } from '@hookwright/catalog';
 import { keyOf } from '@hookwright/common';
 import {
@@ -8,11 +9,13 @@ import {
   SubscriptionPage,
   SubscriptionReader,
   Subscriptions,
+  SubscriptionStore,
   SubscriptionView,
 } from '@hookwright/subscriptions';
 import { Body, Controller, Delete, Get, HttpCode, Param, Patch, Post, Query } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { API, By, OWNERS, READERS, Route } from '../http/route.js';
+import { PageQueryDto } from '../input/query.dto.js';
 import { CreateSubscriptionDto, SubscriptionQueryDto, UpdateSubscriptionDto } from './subscriptions.dto.js';
 
 @ApiTags('Subscriptions')
@@ -23,6 +26,8 @@ export class SubscriptionsController {
     private readonly reader: SubscriptionReader,
     private readonly statusChanges: StatusChanges,
     private readonly tenants: Tenants,
+    private readonly store: SubscriptionStore,
+    private readonly auditLog: AuditLog,
     private readonly spelling: Spelling,
   ) {}
 
@@ -43,6 +48,17 @@ export class SubscriptionsController {
   @Route('Get a subscription', READERS)
   getSubscription(@By() caller: Caller, @Param('id') id: string): Promise<SubscriptionView> {
     return this.reader.get(caller.scope, keyOf('subscription', id));
+  }
+
+  @Get(':id/history')
+  @Route("List a subscription's changes", READERS)
+  async listSubscriptionHistory(
+    @By() caller: Caller,
+    @Param('id') id: string,
+    @Query() query: PageQueryDto,
+  ): Promise<AuditPage> {
+    await this.store.find(caller.scope, keyOf('subscription', id));
+    return this.auditLog.list(caller.scope, { ...query, target: id }, { anonymous: caller.role === 'subscriber' });
   }
 
   @Patch(':id')

@@ -107,6 +107,8 @@ export class UpdateSubscriptionDto extends SubscriptionFieldsDto {
 
 export class SubscriptionQueryDto extends TenantPageQueryDto {
   @OneOf(SUBSCRIPTION_STATUSES) status?: SubscriptionStatus;
+  /** Part of the URL, in any case. */
+  @Follows(printable(2048)) q?: string;
   @IsString() url?: string;
 }
 

@@ -1,7 +1,7 @@
 import type { Key, TenantKey } from '@hookwright/common';
 import { Column, Entity, PrimaryGeneratedColumn } from 'typeorm';
 
-export const ROLES = ['admin', 'publisher', 'support', 'subscriber'] as const;
+export const ROLES = ['admin', 'publisher', 'support', 'subscriber', 'portal'] as const;
 export type Role = (typeof ROLES)[number];
 
 @Entity('tenants')
@@ -15,6 +15,8 @@ export class ApiKey {
   @PrimaryGeneratedColumn({ type: 'bigint' }) key!: Key<'API key'>;
   @Column('bigint', { nullable: true }) tenant_key!: TenantKey | null;
   @Column('timestamptz', { nullable: true }) expires_at!: Date | null;
+  /** Made for a link into the console. There are many, so lists leave them out. */
+  @Column('boolean') session!: boolean;
   @Column('text') name!: string;
   @Column('text') role!: Role;
   @Column('bytea') hash!: Buffer;

@@ -80,4 +80,6 @@ export class DeadLetter {
   @Column('bigint') subscription_key!: SubscriptionKey;
   @Column('bigint') tenant_key!: TenantKey;
   @Column('text') reason!: DeadReason;
+  /** For an exhausted one `http_` and the last status, or the last error's code; otherwise the reason. */
+  @Column('text') cause!: string;
 }

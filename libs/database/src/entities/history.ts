@@ -25,6 +25,7 @@ export class Replay {
   @Column('bigint') since_key!: EventKey;
   @Column('bigint') until_key!: EventKey;
   @Column('text', { nullable: true }) event_type!: string | null;
+  @Column('text', { nullable: true }) cause!: string | null;
   @Column('boolean') backfill!: boolean;
   @Column('integer') total!: number;
   @Column('integer') queued!: number;

@@ -20,6 +20,7 @@ const ACCESS = `
     key bigint primary key default new_key(),
     tenant_key bigint references tenants on delete cascade,
     expires_at timestamptz,
+    session boolean not null default false,
     name text not null,
     role text not null,
     hash bytea not null unique,
@@ -203,10 +204,12 @@ const LEDGER = `
     subscription_key bigint not null,
     tenant_key bigint not null,
     reason text not null,
+    cause text not null,
     unique (event_key, subscription_key)
   );
   create index on dead_letters (subscription_key, key);
   create index on dead_letters (reason, key);
+  create index on dead_letters (cause, key);
   create index on dead_letters (tenant_key, key)`;
 
 const HISTORY = `
@@ -266,6 +269,7 @@ const HISTORY = `
     since_key bigint not null,
     until_key bigint not null,
     event_type text,
+    cause text,
     backfill boolean not null,
     total integer not null,
     queued integer not null default 0
@@ -288,6 +292,17 @@ const HISTORY = `
     tenant_key bigint primary key,
     tenant_id text,
     requested_at timestamptz not null default clock_timestamp()
+  );
+
+  create table rejected_events (
+    key bigint primary key default new_key(),
+    tenant_id text collate "C",
+    event_type text,
+    event_id text,
+    status smallint not null,
+    code text not null,
+    cause text not null,
+    key_name text not null
   );
 
   create table event_types (

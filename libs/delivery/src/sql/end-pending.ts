@@ -24,8 +24,8 @@ export const endPending = (condition: string, reason: 'subscription_inactive' | 
     where ${sameDelivery('d', 'c')} and c.ticket = 0 and d.status = 'pending'
     returning c.*
   ), buried as (
-    insert into dead_letters (event_key, subscription_key, tenant_key, reason)
-    select event_key, subscription_key, tenant_key, '${reason}' from ended where not cancel on conflict do nothing
+    insert into dead_letters (event_key, subscription_key, tenant_key, reason, cause)
+    select event_key, subscription_key, tenant_key, '${reason}', '${reason}' from ended where not cancel on conflict do nothing
   ), counted as (
     insert into tallies (subscription_key, dead) select subscription_key, count(*) from ended where not cancel group by 1
   )

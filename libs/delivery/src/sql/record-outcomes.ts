@@ -41,8 +41,8 @@ export const RECORD_OUTCOMES: Statement = {
         pulled_at = null, pulled_headers = null
       from outcomes o where ${sameDelivery('p', 'o')} and ${lookUp('p.ticket', 'o.ticket')} and o.retry_in_ms is not null
     ), buried as (
-      insert into dead_letters (event_key, subscription_key, tenant_key, reason)
-      select o.event_key, o.subscription_key, s.tenant_key, 'exhausted'
+      insert into dead_letters (event_key, subscription_key, tenant_key, reason, cause)
+      select o.event_key, o.subscription_key, s.tenant_key, 'exhausted', coalesce('http_' || o.status_code, o.error_code)
       from outcomes o, lateral (select tenant_key from subscriptions s where s.key = o.subscription_key limit 1) s
       where o.status = 'dead' on conflict do nothing
     ), revived as (

@@ -27,11 +27,14 @@ export const deliveryOf = ({ event_key, subscription_key }: DeadLetter): Deliver
 export class DeadLetters {
   constructor(private readonly database: Database) {}
 
-  async list(scope: Scope, query: PageQuery & DeliveryFilters & { reason?: DeadReason }): Promise<DeadLetterPage> {
+  async list(
+    scope: Scope,
+    query: PageQuery & DeliveryFilters & { reason?: DeadReason; cause?: string },
+  ): Promise<DeadLetterPage> {
     const letters = scope
       .select(this.database, DeadLetter, 'letter')
       .innerJoin(EventRow, 'event', 'event.key = letter.event_key');
-    whereEqual(letters, { 'letter.reason': query.reason });
+    whereEqual(letters, { 'letter.reason': query.reason, 'letter.cause': query.cause });
     const parts = filterDeliveries(letters, 'letter', query).map((part) =>
       onePage(part, ['letter.key'], query).getMany(),
     );
@@ -87,6 +90,7 @@ export class DeadLetters {
         subscription_id: delivery.subscription_id,
         url: delivery.url,
         reason: letter.reason,
+        cause: letter.cause,
         summary: delivery.summary,
         attempt_count: delivery.attempt_count,
         last_status_code: delivery.last_status_code,

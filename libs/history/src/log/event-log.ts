@@ -1,8 +1,21 @@
-import { conflict, eventIdRule, notFound, timeOfKey } from '@hookwright/common';
-import { Database, Delivery, entityPage, EventRow, whereEqual, type PageQuery, type Scope } from '@hookwright/database';
+import { conflict, encodeKeys, eventIdRule, notFound, timeOfKey, type EventKey } from '@hookwright/common';
+import {
+  Database,
+  DEFAULT_PAGE_SIZE,
+  Delivery,
+  entityPage,
+  EventRow,
+  onePage,
+  whereEqual,
+  type DeliveryStatus,
+  type PageQuery,
+  type Scope,
+} from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { describeDeliveries } from './describe-deliveries.js';
-import type { EventPage, EventView, EventWithDeliveriesView } from './log.view.js';
+import type { DeliveryCountsView, EventPage, EventView, EventWithDeliveriesView } from './log.view.js';
+import { notSentTo } from './not-sent-to.js';
+import { searchPayloads } from './payload-search.js';
 
 const show = (event: EventRow): EventView => ({
   event_id: event.event_id,
@@ -19,9 +32,30 @@ const show = (event: EventRow): EventView => ({
 export class EventLog {
   constructor(private readonly database: Database) {}
 
-  list(scope: Scope, query: PageQuery & { event_type?: string; event_id?: string }): Promise<EventPage> {
+  async list(
+    scope: Scope,
+    query: PageQuery & { event_type?: string; event_id?: string; q?: string },
+  ): Promise<EventPage> {
     const filters = { 'event.event_type': query.event_type, 'event.event_id': query.event_id };
-    return entityPage(whereEqual(scope.select(this.database, EventRow, 'event'), filters), query, show);
+    const events = whereEqual(scope.select(this.database, EventRow, 'event'), filters);
+    const count = (query.limit ?? DEFAULT_PAGE_SIZE) + 1;
+    const search =
+      query.q &&
+      (await searchPayloads(this.database, onePage(events.clone(), ['event.key'], query), query.q.trim(), count));
+    if (search) events.andWhere('event.key = any(:keys)', { keys: search.keys });
+    const { items, next_cursor } = await entityPage(events, query, (event) => event);
+    const counts = await this.database.query<{ event_key: EventKey; status: DeliveryStatus; count: number }>(
+      'select event_key, status, count(*)::int from deliveries where event_key = any($1) group by 1, 2',
+      [items.map(({ key }) => key)],
+    );
+    const countsOf = ({ key }: EventRow): DeliveryCountsView => {
+      const own = counts.filter(({ event_key }) => event_key === key).map(({ status, count }) => [status, count]);
+      return { pending: 0, succeeded: 0, dead: 0, skipped: 0, cancelled: 0, ...(Object.fromEntries(own) as object) };
+    };
+    return {
+      items: items.map((event) => ({ ...show(event), delivery_counts: countsOf(event) })),
+      next_cursor: search && search.stoppedAt ? encodeKeys([search.stoppedAt]) : next_cursor,
+    };
   }
 
   /** With its payload. */
@@ -45,7 +79,11 @@ export class EventLog {
       where: { event_key: event.key },
       order: { subscription_key: 'ASC' },
     });
-    const view: EventWithDeliveriesView = { ...show(event), deliveries: await describeDeliveries(this.database, keys) };
+    const [deliveries, not_sent_to] = await Promise.all([
+      describeDeliveries(this.database, keys),
+      notSentTo(this.database, event),
+    ]);
+    const view: EventWithDeliveriesView = { ...show(event), deliveries, not_sent_to };
     const parts = [
       JSON.stringify(view).slice(0, -1),
       ',"versions":',

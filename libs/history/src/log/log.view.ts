@@ -71,13 +71,35 @@ export class EventView {
   created_at!: Date;
 }
 
+export class DeliveryCountsView {
+  pending!: number;
+  succeeded!: number;
+  dead!: number;
+  skipped!: number;
+  cancelled!: number;
+}
+
+export class ListedEventView extends EventView {
+  delivery_counts!: DeliveryCountsView;
+}
+
+export class NotSentView {
+  subscription_id!: string;
+  url!: string | null;
+  reason!: 'not_subscribed' | 'filtered_out' | 'created_later' | 'callback' | 'test';
+  summary!: string;
+}
+
 export class EventPage {
-  items!: EventView[];
+  items!: ListedEventView[];
+  /** With `q`, a page may be short or empty and still have one: the search ran out of time, and can go on from there. */
   next_cursor!: string | null;
 }
 
 export class EventWithDeliveriesView extends EventView {
   deliveries!: DeliveryView[];
+  /** The tenant's other subscriptions, each with the reason as of publishing. */
+  not_sent_to!: NotSentView[];
 }
 
 export class DeadLetterView {
@@ -89,6 +111,8 @@ export class DeadLetterView {
   subscription_id!: string;
   url!: string | null;
   reason!: DeadReason;
+  /** What `GET /dead-letters/causes` groups by. */
+  cause!: string;
   summary!: string;
   attempt_count!: number;
   last_status_code!: number | null;

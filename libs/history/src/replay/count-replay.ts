@@ -11,7 +11,7 @@ const CHOSEN = `
 const COUNT_DELIVERIES = `
   select s.key, count(*)::int from subscriptions s
   join deliveries d on d.subscription_key = s.key join events e on e.key = d.event_key
-  where ${CHOSEN} and d.event_key >= $3 and d.event_key < $4 and ${replayable('$5')} and d.status = any($6) group by 1`;
+  where ${CHOSEN} and d.event_key >= $3 and d.event_key < $4 and ${replayable('$5', '$7')} and d.status = any($6) group by 1`;
 
 const COUNT_UNSENT = `
   select s.key, s.events, e.event_type, e.versions is not null as has_versions, count(*)::int
@@ -26,7 +26,11 @@ interface Count {
 /** How many deliveries a replay would make for each subscription. Filters are not run, as that would read every payload. */
 export async function countReplay(database: Database, replay: Replay): Promise<Map<SubscriptionKey, number>> {
   const values = [replay.tenant_key, replay.subscription_key, replay.since_key, replay.until_key, replay.event_type];
-  const found = await database.queryPatiently<Count>(COUNT_DELIVERIES, [...values, STATUSES[replay.selection]]);
+  const found = await database.queryPatiently<Count>(COUNT_DELIVERIES, [
+    ...values,
+    STATUSES[replay.selection],
+    replay.cause,
+  ]);
   const counts = new Map(found.map(({ key, count }) => [key, count]));
   if (!replay.backfill) return counts;
   type Unsent = Count & { events: string[]; event_type: string; has_versions: boolean };

@@ -31,7 +31,7 @@ const KEYS = {
 };
 
 const candidates = (keys: string): string => `
-  select e.key, (d.status = any($5) and ${replayable('$4')}) is true as selected, ${unsent('$4')} as unsent,
+  select e.key, (d.status = any($5) and ${replayable('$4', '$7')}) is true as selected, ${unsent('$4')} as unsent,
     octet_length(e.data) + coalesce(octet_length(e.versions), 0) as bytes
   from (select * from (${keys}) found order by 1 limit $6) k(key)
   join events e on e.key = k.key join subscriptions s on s.key = $1
@@ -78,8 +78,16 @@ export async function nextEvents(
   from: EventKey,
   want: number,
 ): Promise<{ selected: EventKey[]; backfilled: EventKey[]; next: EventKey }> {
-  const limit = replay.event_type || replay.backfill ? WINDOW : want;
-  const values = [subscription.key, from, replay.until_key, replay.event_type, STATUSES[replay.selection], limit];
+  const limit = replay.event_type || replay.cause || replay.backfill ? WINDOW : want;
+  const values = [
+    subscription.key,
+    from,
+    replay.until_key,
+    replay.event_type,
+    STATUSES[replay.selection],
+    limit,
+    replay.cause,
+  ];
   const window = await sql.query<Candidate>(candidates(KEYS[replay.backfill ? 'backfill' : replay.selection]), values);
   const selected: EventKey[] = [];
   const toMatch: EventKey[] = [];

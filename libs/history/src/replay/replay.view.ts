@@ -10,6 +10,7 @@ export class ReplayView {
   since!: Date;
   until!: Date;
   event_type!: string | null;
+  cause!: string | null;
   backfill!: boolean;
   tenant_id!: string | null;
   subscription_id!: string | null;

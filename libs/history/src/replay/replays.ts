@@ -21,6 +21,7 @@ export interface ReplayInput {
   since: string;
   until?: string | null;
   event_type?: string | null;
+  cause?: string | null;
   backfill?: boolean;
   dry_run?: boolean;
   subscription_id?: string;
@@ -42,6 +43,7 @@ const show = (replay: Replay, untried: number): ReplayView => ({
   since: timeOfKey(replay.since_key),
   until: timeOfKey(replay.until_key),
   event_type: replay.event_type,
+  cause: replay.cause,
   backfill: replay.backfill,
   tenant_id: replay.tenant?.id ?? null,
   subscription_id: replay.subscription_key && idOf('subscription', replay.subscription_key),
@@ -123,6 +125,7 @@ export class Replays {
       since_key: keyAt(dateOf(input.since)),
       until_key: keyAt(input.until && dateOf(input.until) < now ? dateOf(input.until) : now),
       event_type: input.event_type ?? null,
+      cause: input.cause ?? null,
       backfill: input.backfill ?? false,
       queued: 0,
     });

@@ -6,10 +6,12 @@ export const STATUSES: Record<Replay['selection'], DeliveryStatus[]> = {
   all: ['dead', 'skipped', 'succeeded', 'cancelled'],
 };
 
-/** Given `deliveries d` and `events e`, and the replay's event type as a parameter: whether a replay may take it. */
-export const replayable = (eventType: string): string => `
+/** Given `deliveries d` and `events e`, and the replay's event type and cause as parameters: whether it may take it. */
+export const replayable = (eventType: string, cause: string): string => `
   not e.test and d.reason is distinct from 'version_missing'
-  and (${eventType}::text is null or ${eventType} in (e.event_type, e.event_type || '.v' || d.version))`;
+  and (${eventType}::text is null or ${eventType} in (e.event_type, e.event_type || '.v' || d.version))
+  and (${cause}::text is null or ${cause} = (
+    select cause from dead_letters l where l.event_key = d.event_key and l.subscription_key = d.subscription_key))`;
 
 /** Given `events e` and `subscriptions s`: whether a backfill should consider the event. */
 export const unsent = (eventType: string): string => `

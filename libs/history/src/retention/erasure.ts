@@ -1,7 +1,7 @@
 import type { Caller } from '@hookwright/access';
 import { audit, OPERATOR_TENANT } from '@hookwright/audit';
 import { idOf, keyAt, MINUTE, notFound, tenantIdRule, type EventKey, type TenantKey } from '@hookwright/common';
-import { Database, Tenant, type Scope } from '@hookwright/database';
+import { Database, RejectedEvent, Tenant, type Scope } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { EventLog } from '../log/event-log.js';
 import { deleteEvents, deleting, PURGE_CHUNK, purgeEvents } from './purge-events.js';
@@ -53,7 +53,12 @@ export class Erasure {
    * Those are deleted in chunks: the first here, the rest by the workers. The id is free for a new tenant at once.
    */
   async eraseTenant(caller: Caller, id: string): Promise<void> {
-    const tenant = tenantIdRule(id) ? null : await this.database.manager.findOneBy(Tenant, { id });
+    if (tenantIdRule(id)) throw notFound('tenant');
+    // A tenant whose every publish was refused has nothing else.
+    const { affected: refusals } = await this.database.manager.delete(RejectedEvent, { tenant_id: id });
+    const tenant = await this.database.manager.findOneBy(Tenant, { id });
+    if (!tenant && refusals)
+      return audit(this.database, caller, { action: 'tenant.erased', target: id, tenantKey: null });
     if (!tenant) throw notFound('tenant');
     // First, while a request that fails can still be repeated.
     await this.purgeAlerts(id, '0', null);

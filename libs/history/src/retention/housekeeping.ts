@@ -28,6 +28,7 @@ export class Housekeeping {
     const longest = Math.max(retentionMs, deadLetterRetentionMs, DAY);
     const expired: [table: string, condition: string, value: unknown][] = [
       ['verifications', 'key < $1', keyAt(ago(Math.max(retentionMs, HOUR)))],
+      ['rejected_events', 'key < $1', keyAt(ago(retentionMs))],
       ['audit_log', 'key < $1', keyAt(ago(Math.max(longest, AUDIT_RETENTION_MS)))],
       ['replays', `key < $1 and status <> 'running'`, keyAt(ago(longest))],
       ['stats', `seconds = ${FINE_STATS.seconds} and at < $1`, ago(FINE_STATS.keptMs + HOUR)],

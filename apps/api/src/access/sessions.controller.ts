@@ -1,0 +1,28 @@
+import { Caller, PortalSessionView, Sessions } from '@hookwright/access';
+import { Settings } from '@hookwright/config';
+import { ROLES } from '@hookwright/database';
+import { Body, Controller, Get, Post } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { API, By, Route } from '../http/route.js';
+import { CreatePortalSessionDto, MeDto } from './access.dto.js';
+
+@ApiTags('Sessions')
+@Controller(API)
+export class SessionsController {
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly settings: Settings,
+  ) {}
+
+  @Post('portal-sessions')
+  @Route('Make a link to the portal of one tenant', ['admin', 'portal'])
+  createPortalSession(@By() caller: Caller, @Body() body: CreatePortalSessionDto): Promise<PortalSessionView> {
+    return this.sessions.forPortal(caller, body);
+  }
+
+  @Get('me')
+  @Route('Say what this key is', ROLES)
+  getMe(@By() { name, role, tenant }: Caller): MeDto {
+    return { name, role, tenant_id: tenant?.id ?? null, egress_ips: this.settings.egressIps };
+  }
+}

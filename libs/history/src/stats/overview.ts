@@ -1,0 +1,83 @@
+import { HOUR, idOf, keyOf, SECOND, timeOfKey, type Key, type SubscriptionKey } from '@hookwright/common';
+import { Database, DeadLetter, whereEqual, type Scope } from '@hookwright/database';
+import { SubscriptionReader, SubscriptionStore } from '@hookwright/subscriptions';
+import { Injectable } from '@nestjs/common';
+import type { AttentionView, CausesView, SparklinesView } from './overview.view.js';
+
+const HOURS = 24;
+
+// Each source of trouble is rare, so starting from those spares a look at every subscription's dead letters.
+const TROUBLE = `(
+  select key, max(badness) as badness, max(letters) as letters from (
+    select subscription_key as key, case when down then 4 else 1 end as badness, 0 as letters from lanes
+    where down or last_failure_at > coalesce(last_success_at, '-infinity')
+    union all select key, 3, 0 from subscriptions where status = 'failed' or disabled_automatically
+    union all select subscription_key, 2, count(*) from dead_letters where cast(:scope as bigint) is null or tenant_key = :scope group by 1
+  ) signs group by 1)`;
+
+const BY_HOUR = `
+  select subscription_key as key, floor(extract(epoch from at - $2) / ${HOUR / SECOND})::int as hour,
+    sum(delivered)::int as delivered, sum(failed)::int as failed
+  from (
+    select subscription_key, at, delivered, failed from stats where seconds = ${HOUR / SECOND}
+    union all select subscription_key, at, delivered, failed from tallies
+  ) counts where subscription_key = any($1) and at >= $2 group by 1, 2`;
+
+/** The summaries from which somebody decides where to look. */
+@Injectable()
+export class Overview {
+  constructor(
+    private readonly database: Database,
+    private readonly store: SubscriptionStore,
+    private readonly reader: SubscriptionReader,
+  ) {}
+
+  async needingAttention(scope: Scope): Promise<AttentionView> {
+    const rows = await this.store
+      .select(scope)
+      .innerJoin(TROUBLE, 'trouble', 'trouble.key = subscription.key')
+      .andWhere(`(subscription.status <> 'disabled' or subscription.disabled_automatically)`)
+      .orderBy({ 'trouble.badness': 'DESC', 'trouble.letters': 'DESC', 'subscription.key': 'DESC' })
+      .limit(20)
+      .getMany();
+    return { items: await this.reader.showAll(rows.map((row) => this.store.unseal(row))) };
+  }
+
+  /** Ids that are not in scope are left out. */
+  async sparklines(scope: Scope, ids: string[]): Promise<SparklinesView> {
+    const visible = await this.store
+      .select(scope)
+      .select('subscription.key', 'key')
+      .andWhere('subscription.key = any(:keys)', { keys: ids.map((id) => keyOf('subscription', id)) })
+      .getRawMany<{ key: SubscriptionKey }>();
+    const zeros = (): number[] => Array<number>(HOURS).fill(0);
+    const lines = new Map(
+      visible.map(({ key }) => [
+        key,
+        { subscription_id: idOf('subscription', key), delivered: zeros(), failed: zeros() },
+      ]),
+    );
+    const start = new Date((Math.floor(Date.now() / HOUR) - HOURS + 1) * HOUR);
+    type Row = { key: SubscriptionKey; hour: number; delivered: number; failed: number };
+    for (const { key, hour, delivered, failed } of await this.database.query<Row>(BY_HOUR, [
+      [...lines.keys()],
+      start,
+    ])) {
+      if (hour >= HOURS) continue;
+      lines.get(key)!.delivered[hour] = delivered;
+      lines.get(key)!.failed[hour] = failed;
+    }
+    return { items: [...lines.values()] };
+  }
+
+  async deadLetterCauses(scope: Scope, subscriptionId?: string): Promise<CausesView> {
+    const letters = scope
+      .select(this.database, DeadLetter, 'letter')
+      .select(['letter.cause as cause', 'cast(count(*) as int) as count', 'max(letter.key) as newest'])
+      .groupBy('letter.cause')
+      .orderBy('count', 'DESC');
+    whereEqual(letters, { 'letter.subscription_key': subscriptionId && keyOf('subscription', subscriptionId) });
+    const rows = await letters.getRawMany<{ cause: string; count: number; newest: Key }>();
+    return { items: rows.map(({ cause, count, newest }) => ({ cause, count, newest_at: timeOfKey(newest) })) };
+  }
+}
