@@ -1,0 +1,2426 @@
+// Written by `npm run generate` from the OpenAPI document. Do not edit.
+export interface components {
+  schemas: {
+    LivenessDto: {
+      /** @enum {string} */
+      status: 'ok';
+    };
+    ReadinessDto: {
+      /** @enum {string} */
+      status: 'ready';
+      version: string;
+      /** @enum {string} */
+      database: 'up';
+      /**
+       * @description While it is down, workers find their work in PostgreSQL, up to a second later.
+       * @enum {string}
+       */
+      queue: 'down' | 'up';
+      /** @enum {string} */
+      queue_backend: 'postgres' | 'redis';
+      /**
+       * @description The same as `queue`, if Redis is configured.
+       * @enum {string}
+       */
+      redis?: 'down' | 'up';
+    };
+    PublishEventDto: {
+      /** @description Your own id for the customer. Required unless the key is bound to a tenant. */
+      tenant_id?: string | number;
+      /** @example task.created */
+      event_type: string;
+      /** @description Any JSON value. It reaches the receiver byte for byte. */
+      data:
+        | {
+            [key: string]: unknown;
+          }
+        | unknown[]
+        | number
+        | string
+        | boolean
+        | null;
+      /** @description Unique per tenant, which makes a retry safe. Generated if absent. */
+      event_id?: string;
+      /** @description RFC 3339, with a zone. Now if absent. */
+      occurred_at?: string;
+      /** @description Events with the same key reach an `ordered` subscription in order. */
+      ordering_key?: string;
+      /** @description The same event in other shapes, under `v2`, `v3` and so on. */
+      versions?: {
+        [key: string]: unknown;
+      };
+      /** @description Sends the event only there: to the URL of one of the tenant's active subscriptions, or a path below it. */
+      callback_url?: string;
+    };
+    ReceiptView: {
+      event_id: string;
+      /** @description True if this event had been accepted before. Nothing was stored or sent again. */
+      duplicate: boolean;
+      /** @description How many deliveries the event has, skipped ones included. */
+      deliveries: number;
+    };
+    PublishBatchDto: {
+      events: components['schemas']['PublishEventDto'][];
+    };
+    BatchReceiptView: {
+      /** @description In the order of the request. */
+      results: components['schemas']['ReceiptView'][];
+    };
+    DeliveryCountsView: {
+      pending: number;
+      succeeded: number;
+      dead: number;
+      skipped: number;
+      cancelled: number;
+    };
+    ListedEventView: {
+      delivery_counts: components['schemas']['DeliveryCountsView'];
+      event_id: string;
+      event_type: string;
+      tenant_id: string;
+      occurred_at: string;
+      ordering_key: string | null;
+      callback_url: string | null;
+      test: boolean;
+      /**
+       * Format: date-time
+       * @description When it was accepted.
+       */
+      created_at: string;
+    };
+    EventPage: {
+      items: components['schemas']['ListedEventView'][];
+      /** @description With `q`, a page may be short or empty and still have one: the search ran out of time, and can go on from there. */
+      next_cursor: string | null;
+    };
+    ErrorView: {
+      /**
+       * @description The stage that failed: `dns`, `connect`, `tls`, `timeout`, `reset`, `blocked_address`, `proxy`,
+       *     `invalid_response`, `oauth2`, `http_status` or, for a verification, `challenge_not_returned`.
+       */
+      code: string;
+      message: string;
+    };
+    DeliveryView: {
+      id: string;
+      event_id: string;
+      event_type: string;
+      tenant_id: string;
+      subscription_id: string;
+      /** @description The subscription's URL now. Each attempt has the one that it used. */
+      url: string | null;
+      /** @enum {string} */
+      status: 'pending' | 'succeeded' | 'dead' | 'skipped' | 'cancelled';
+      /**
+       * @description Why it is dead, skipped or cancelled.
+       * @enum {string|null}
+       */
+      reason:
+        | 'exhausted'
+        | 'subscription_inactive'
+        | 'expired'
+        | 'subscription_failed'
+        | 'subscription_disabled'
+        | 'version_missing'
+        | 'subscription_deleted'
+        | 'discarded'
+        | 'test_failed'
+        | null;
+      /**
+       * @description What a pending delivery waits for.
+       * @enum {string|null}
+       */
+      waiting_for: 'verification' | 'retry' | 'pull' | 'resume' | 'first_try' | 'receiver' | 'earlier_event' | null;
+      /** @description What happened and what comes next, in a sentence. */
+      summary: string;
+      attempt_count: number;
+      /**
+       * Format: date-time
+       * @description Null if no try is planned, or if it waits for something that has no time.
+       */
+      next_attempt_at: string | null;
+      /** Format: date-time */
+      last_attempt_at: string | null;
+      last_status_code: number | null;
+      last_error: components['schemas']['ErrorView'] | null;
+      /**
+       * Format: date-time
+       * @description When its event was accepted.
+       */
+      created_at: string;
+    };
+    NotSentView: {
+      subscription_id: string;
+      url: string | null;
+      /** @enum {string} */
+      reason: 'test' | 'not_subscribed' | 'filtered_out' | 'created_later' | 'callback';
+      summary: string;
+    };
+    EventDto: {
+      /** @description The payload, byte for byte as it was published. */
+      data:
+        | {
+            [key: string]: unknown;
+          }
+        | unknown[]
+        | number
+        | string
+        | boolean
+        | null;
+      versions: {
+        [key: string]: unknown;
+      } | null;
+      deliveries: components['schemas']['DeliveryView'][];
+      /** @description The tenant's other subscriptions, each with the reason as of publishing. */
+      not_sent_to: components['schemas']['NotSentView'][];
+      event_id: string;
+      event_type: string;
+      tenant_id: string;
+      occurred_at: string;
+      ordering_key: string | null;
+      callback_url: string | null;
+      test: boolean;
+      /**
+       * Format: date-time
+       * @description When it was accepted.
+       */
+      created_at: string;
+    };
+    SignatureHeaderDto: {
+      name: string;
+      /** @example sha256= */
+      prefix?: string;
+      /**
+       * @description `hex` by default.
+       * @enum {string}
+       */
+      encoding?: 'base64' | 'hex';
+    };
+    OAuth2Dto: {
+      token_url: string;
+      client_id: string;
+      client_secret: string;
+      scope?: string;
+    };
+    TlsDto: {
+      /** @description PEM, with any intermediates after it. */
+      client_cert?: string;
+      /** @description PEM, not encrypted. */
+      client_key?: string;
+      /** @description PEM. The receiver's certificate must then come from this authority. */
+      ca?: string;
+    };
+    CreateSubscriptionDto: {
+      /** @description Your own id for the customer. Required unless the key is bound to a tenant. */
+      tenant_id?: string | number;
+      /**
+       * @description Names and patterns: `task.created`, `task.*`, `*`.
+       * @example [
+       *       "task.*"
+       *     ]
+       */
+      events: string[];
+      /**
+       * @description `https` to a public address. `user:password@` becomes Basic authorization.
+       * @example https://example.com/webhooks
+       */
+      url?: string | null;
+      /** @description 16 to 256 characters; generated if absent. Changing it takes effect at once, with no overlap. */
+      secret?: string;
+      description?: string | null;
+      /** @description The owner's own notes. Alerts carry them. */
+      metadata?: {
+        [key: string]: unknown;
+      };
+      /** @description Extra request headers. The values are write-only; a masked one keeps what is stored. */
+      headers?: {
+        [key: string]: string;
+      } | null;
+      /** @description One deadline for DNS, connecting, sending and the answer. 15 by default. */
+      timeout_seconds?: number;
+      /** @description Waits between tries, in seconds; null for the server's default. */
+      retry_schedule?: number[] | null;
+      /** @description Admin only: vouches for the URL, which is then sent no challenge. */
+      skip_verification?: boolean;
+      /** @description Requests in flight, across all workers. 16 by default. */
+      max_concurrency?: number;
+      /** @description Requests a second, across all workers. */
+      rate_limit?: number | null;
+      /** @description Deliveries queue up until it is resumed. */
+      paused?: boolean;
+      /** @description Events with the same `ordering_key` arrive in order. */
+      ordered?: boolean;
+      /** @description MongoDB-style conditions on the envelope. */
+      filter?: {
+        [key: string]: unknown;
+      } | null;
+      /** @enum {string} */
+      signature_scheme?: 'hmac' | 'hmac_body' | 'ed25519';
+      /** @description The `X-Webhook-Signature` digest again, under the name that existing receivers read. */
+      signature_header?: components['schemas']['SignatureHeaderDto'] | null;
+      /**
+       * @description `data` sends the bare payload, without the envelope.
+       * @enum {string}
+       */
+      payload_format?: 'data' | 'envelope';
+      oauth2?: components['schemas']['OAuth2Dto'] | null;
+      tls?: components['schemas']['TlsDto'] | null;
+      /**
+       * @description It cannot be changed later.
+       * @enum {string}
+       */
+      transport?: 'push' | 'pull';
+    };
+    SignatureHeaderView: {
+      name: string;
+      prefix?: string;
+      /** @enum {string} */
+      encoding?: 'base64' | 'hex';
+    };
+    OAuth2View: {
+      token_url: string;
+      client_id: string;
+      /** @description Always masked. */
+      client_secret: string;
+      scope?: string;
+    };
+    TlsView: {
+      client_cert?: string;
+      /** @description Always masked. */
+      client_key?: string;
+      ca?: string;
+    };
+    NewSubscriptionView: {
+      /** @description Shown only here and by a rotation. */
+      secret: string;
+      /** @description Event names that look misspelt, each with the nearest known name. */
+      warnings: string[];
+      id: string;
+      tenant_id: string;
+      /** @description Any password is masked. Null for a pull subscription. */
+      url: string | null;
+      /** @description A new URL that takes over once it is verified. */
+      pending_url: string | null;
+      events: string[];
+      /** @enum {string} */
+      status: 'pending_verification' | 'active' | 'failed' | 'disabled';
+      /** @description Why it has this status, and what to do about it. */
+      status_reason: string;
+      /** @description Whether Hookwright disabled it, and not a person. Support may enable only these. */
+      disabled_automatically: boolean;
+      /**
+       * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
+       * @enum {string}
+       */
+      health: 'healthy' | 'degraded' | 'down';
+      pending_count: number;
+      dead_letter_count: number;
+      /** Format: date-time */
+      last_success_at: string | null;
+      /** Format: date-time */
+      last_failure_at: string | null;
+      description: string | null;
+      metadata: {
+        [key: string]: unknown;
+      };
+      /** @description The values are masked. */
+      headers: {
+        [key: string]: string;
+      };
+      timeout_seconds: number;
+      /** @description Waits in seconds; null for the server's default. */
+      retry_schedule: number[] | null;
+      max_concurrency: number;
+      rate_limit: number | null;
+      paused: boolean;
+      ordered: boolean;
+      filter: {
+        [key: string]: unknown;
+      } | null;
+      /** @enum {string} */
+      transport: 'push' | 'pull';
+      /** @enum {string} */
+      signature_scheme: 'hmac' | 'hmac_body' | 'ed25519';
+      signature_header: components['schemas']['SignatureHeaderView'] | null;
+      /** @description With `ed25519`: `whpk_` and the key in base64. */
+      public_key: string | null;
+      /** @enum {string} */
+      payload_format: 'data' | 'envelope';
+      oauth2: components['schemas']['OAuth2View'] | null;
+      tls: components['schemas']['TlsView'] | null;
+      /**
+       * Format: date-time
+       * @description While set, the previous secret signs too.
+       */
+      overlap_ends_at: string | null;
+      /** Format: date-time */
+      created_at: string;
+      /** Format: date-time */
+      updated_at: string;
+    };
+    SubscriptionView: {
+      id: string;
+      tenant_id: string;
+      /** @description Any password is masked. Null for a pull subscription. */
+      url: string | null;
+      /** @description A new URL that takes over once it is verified. */
+      pending_url: string | null;
+      events: string[];
+      /** @enum {string} */
+      status: 'pending_verification' | 'active' | 'failed' | 'disabled';
+      /** @description Why it has this status, and what to do about it. */
+      status_reason: string;
+      /** @description Whether Hookwright disabled it, and not a person. Support may enable only these. */
+      disabled_automatically: boolean;
+      /**
+       * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
+       * @enum {string}
+       */
+      health: 'healthy' | 'degraded' | 'down';
+      pending_count: number;
+      dead_letter_count: number;
+      /** Format: date-time */
+      last_success_at: string | null;
+      /** Format: date-time */
+      last_failure_at: string | null;
+      description: string | null;
+      metadata: {
+        [key: string]: unknown;
+      };
+      /** @description The values are masked. */
+      headers: {
+        [key: string]: string;
+      };
+      timeout_seconds: number;
+      /** @description Waits in seconds; null for the server's default. */
+      retry_schedule: number[] | null;
+      max_concurrency: number;
+      rate_limit: number | null;
+      paused: boolean;
+      ordered: boolean;
+      filter: {
+        [key: string]: unknown;
+      } | null;
+      /** @enum {string} */
+      transport: 'push' | 'pull';
+      /** @enum {string} */
+      signature_scheme: 'hmac' | 'hmac_body' | 'ed25519';
+      signature_header: components['schemas']['SignatureHeaderView'] | null;
+      /** @description With `ed25519`: `whpk_` and the key in base64. */
+      public_key: string | null;
+      /** @enum {string} */
+      payload_format: 'data' | 'envelope';
+      oauth2: components['schemas']['OAuth2View'] | null;
+      tls: components['schemas']['TlsView'] | null;
+      /**
+       * Format: date-time
+       * @description While set, the previous secret signs too.
+       */
+      overlap_ends_at: string | null;
+      /** Format: date-time */
+      created_at: string;
+      /** Format: date-time */
+      updated_at: string;
+    };
+    SubscriptionPage: {
+      items: components['schemas']['SubscriptionView'][];
+      next_cursor: string | null;
+    };
+    ActorView: {
+      /** @description The API key's id; null for the admin key of the settings and for Hookwright itself. */
+      id: string | null;
+      name: string;
+    };
+    AuditEntryView: {
+      id: string;
+      tenant_id: string | null;
+      actor: components['schemas']['ActorView'];
+      /** @example subscription.updated */
+      action: string;
+      /** @description The id of what was acted on. */
+      target: string;
+      /** @description What changed. It never holds a secret or a payload. */
+      details: {
+        [key: string]: unknown;
+      };
+      /** Format: date-time */
+      created_at: string;
+    };
+    AuditPage: {
+      items: components['schemas']['AuditEntryView'][];
+      next_cursor: string | null;
+    };
+    UpdateSubscriptionDto: {
+      events?: string[];
+      /**
+       * @description `https` to a public address. `user:password@` becomes Basic authorization.
+       * @example https://example.com/webhooks
+       */
+      url?: string | null;
+      /** @description 16 to 256 characters; generated if absent. Changing it takes effect at once, with no overlap. */
+      secret?: string;
+      description?: string | null;
+      /** @description The owner's own notes. Alerts carry them. */
+      metadata?: {
+        [key: string]: unknown;
+      };
+      /** @description Extra request headers. The values are write-only; a masked one keeps what is stored. */
+      headers?: {
+        [key: string]: string;
+      } | null;
+      /** @description One deadline for DNS, connecting, sending and the answer. 15 by default. */
+      timeout_seconds?: number;
+      /** @description Waits between tries, in seconds; null for the server's default. */
+      retry_schedule?: number[] | null;
+      /** @description Admin only: vouches for the URL, which is then sent no challenge. */
+      skip_verification?: boolean;
+      /** @description Requests in flight, across all workers. 16 by default. */
+      max_concurrency?: number;
+      /** @description Requests a second, across all workers. */
+      rate_limit?: number | null;
+      /** @description Deliveries queue up until it is resumed. */
+      paused?: boolean;
+      /** @description Events with the same `ordering_key` arrive in order. */
+      ordered?: boolean;
+      /** @description MongoDB-style conditions on the envelope. */
+      filter?: {
+        [key: string]: unknown;
+      } | null;
+      /** @enum {string} */
+      signature_scheme?: 'hmac' | 'hmac_body' | 'ed25519';
+      /** @description The `X-Webhook-Signature` digest again, under the name that existing receivers read. */
+      signature_header?: components['schemas']['SignatureHeaderDto'] | null;
+      /**
+       * @description `data` sends the bare payload, without the envelope.
+       * @enum {string}
+       */
+      payload_format?: 'data' | 'envelope';
+      oauth2?: components['schemas']['OAuth2Dto'] | null;
+      tls?: components['schemas']['TlsDto'] | null;
+      /**
+       * @description It cannot be changed later.
+       * @enum {string}
+       */
+      transport?: 'push' | 'pull';
+    };
+    SavedSubscriptionView: {
+      id: string;
+      tenant_id: string;
+      /** @description Any password is masked. Null for a pull subscription. */
+      url: string | null;
+      /** @description A new URL that takes over once it is verified. */
+      pending_url: string | null;
+      events: string[];
+      /** @enum {string} */
+      status: 'pending_verification' | 'active' | 'failed' | 'disabled';
+      /** @description Why it has this status, and what to do about it. */
+      status_reason: string;
+      /** @description Whether Hookwright disabled it, and not a person. Support may enable only these. */
+      disabled_automatically: boolean;
+      /**
+       * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
+       * @enum {string}
+       */
+      health: 'healthy' | 'degraded' | 'down';
+      pending_count: number;
+      dead_letter_count: number;
+      /** Format: date-time */
+      last_success_at: string | null;
+      /** Format: date-time */
+      last_failure_at: string | null;
+      description: string | null;
+      metadata: {
+        [key: string]: unknown;
+      };
+      /** @description The values are masked. */
+      headers: {
+        [key: string]: string;
+      };
+      timeout_seconds: number;
+      /** @description Waits in seconds; null for the server's default. */
+      retry_schedule: number[] | null;
+      max_concurrency: number;
+      rate_limit: number | null;
+      paused: boolean;
+      ordered: boolean;
+      filter: {
+        [key: string]: unknown;
+      } | null;
+      /** @enum {string} */
+      transport: 'push' | 'pull';
+      /** @enum {string} */
+      signature_scheme: 'hmac' | 'hmac_body' | 'ed25519';
+      signature_header: components['schemas']['SignatureHeaderView'] | null;
+      /** @description With `ed25519`: `whpk_` and the key in base64. */
+      public_key: string | null;
+      /** @enum {string} */
+      payload_format: 'data' | 'envelope';
+      oauth2: components['schemas']['OAuth2View'] | null;
+      tls: components['schemas']['TlsView'] | null;
+      /**
+       * Format: date-time
+       * @description While set, the previous secret signs too.
+       */
+      overlap_ends_at: string | null;
+      /** Format: date-time */
+      created_at: string;
+      /** Format: date-time */
+      updated_at: string;
+      /** @description Event names that look misspelt, each with the nearest known name. */
+      warnings: string[];
+    };
+    VerifyDto: {
+      /** @description A challenge that was sent to the URL in the last hour. With it, no request is made. */
+      challenge?: string;
+    };
+    VerificationView: {
+      id: string;
+      url: string;
+      /** @enum {string} */
+      trigger: 'automatic' | 'manual' | 'pasted';
+      /** @enum {string} */
+      status: 'pending' | 'succeeded' | 'failed';
+      /** Format: date-time */
+      started_at: string;
+      duration_ms: number | null;
+      status_code: number | null;
+      error: components['schemas']['ErrorView'] | null;
+    };
+    VerificationPage: {
+      items: components['schemas']['VerificationView'][];
+      next_cursor: string | null;
+    };
+    EnableDto: {
+      /** @description Also sends what the subscription missed. */
+      replay?: boolean;
+    };
+    TestDto: {
+      /** @description `webhook.test` by default. */
+      event_type?: string;
+    };
+    AttemptView: {
+      delivery_id: string;
+      number: number;
+      /**
+       * @description `probe`: a retry that came before its time, because the receiver might be back. It uses up none of the schedule.
+       * @enum {string}
+       */
+      trigger: 'replay' | 'initial' | 'retry' | 'probe' | 'resend' | 'test';
+      /** Format: date-time */
+      started_at: string;
+      duration_ms: number;
+      /** @description Null for a pull. */
+      url: string | null;
+      /** @description The IP address that was connected to. */
+      address: string | null;
+      /** @description Names in lower case; credentials masked. */
+      request_headers: {
+        [key: string]: string;
+      };
+      status_code: number | null;
+      response_headers: {
+        [key: string]: string;
+      } | null;
+      /** @description The first 4 KiB, read as UTF-8. */
+      response_body: string | null;
+      /** @description Null if it succeeded. */
+      error: components['schemas']['ErrorView'] | null;
+    };
+    RotateSecretDto: {
+      /** @description Generated if absent. */
+      secret?: string;
+      /** @description How long the old secret signs too. 24 hours by default; 0 after a leak. */
+      overlap_seconds?: number;
+    };
+    RotationView: {
+      secret: string;
+      /** @description With `ed25519`: the new public key. */
+      public_key: string | null;
+      /** Format: date-time */
+      overlap_ends_at: string | null;
+      /** @description What the receiver must do next. */
+      note: string;
+    };
+    DeliveryPage: {
+      items: components['schemas']['DeliveryView'][];
+      next_cursor: string | null;
+    };
+    AttemptPage: {
+      items: components['schemas']['AttemptView'][];
+      next_cursor: string | null;
+    };
+    DeadLetterView: {
+      id: string;
+      delivery_id: string;
+      event_id: string;
+      event_type: string;
+      tenant_id: string;
+      subscription_id: string;
+      url: string | null;
+      /** @enum {string} */
+      reason: 'exhausted' | 'subscription_inactive' | 'expired';
+      /** @description What `GET /dead-letters/causes` groups by. */
+      cause: string;
+      summary: string;
+      attempt_count: number;
+      last_status_code: number | null;
+      /** @description Null if it was never tried. */
+      last_error: components['schemas']['ErrorView'] | null;
+      /**
+       * Format: date-time
+       * @description When it became a dead letter.
+       */
+      created_at: string;
+    };
+    DeadLetterPage: {
+      items: components['schemas']['DeadLetterView'][];
+      next_cursor: string | null;
+    };
+    CauseView: {
+      /** @description `http_` and a status, an error's `code`, `subscription_inactive` or `expired`. Lists and replays take it as `cause`. */
+      cause: string;
+      count: number;
+      /** Format: date-time */
+      newest_at: string;
+    };
+    CausesView: {
+      /** @description The most frequent first. */
+      items: components['schemas']['CauseView'][];
+    };
+    CreateReplayDto: {
+      /**
+       * @description `missed` is dead and skipped deliveries; `all` is every delivery that has ended.
+       * @enum {string}
+       */
+      select: 'dead' | 'missed' | 'all';
+      /** @description Takes events accepted from this RFC 3339 time on. */
+      since: string;
+      /** @description Now by default. */
+      until?: string | null;
+      event_type?: string | null;
+      /** @description Only dead letters with this cause. */
+      cause?: string | null;
+      /** @description Adds matching events that have no delivery, such as those from before the subscription took them. */
+      backfill?: boolean;
+      /** @description Only counts. */
+      dry_run?: boolean;
+      subscription_id?: string;
+      /** @description Every active subscription of this tenant. */
+      tenant_id?: string;
+      /** @description Admin only: every active subscription. */
+      all_tenants?: boolean;
+    };
+    ReplayView: {
+      /** @description Null for a dry run. */
+      id: string | null;
+      /**
+       * @description It is `completed` when each of its deliveries has had its first new try. Failures then go on retrying.
+       * @enum {string}
+       */
+      status: 'cancelled' | 'running' | 'completed' | 'dry_run';
+      /** @description How many deliveries it covers. While a backfill for a filter or a version runs, this is an upper bound. */
+      total: number;
+      done: number;
+      /** @enum {string} */
+      select: 'dead' | 'missed' | 'all';
+      /** Format: date-time */
+      since: string;
+      /** Format: date-time */
+      until: string;
+      event_type: string | null;
+      cause: string | null;
+      backfill: boolean;
+      tenant_id: string | null;
+      subscription_id: string | null;
+      /** Format: date-time */
+      created_at: string;
+    };
+    ReplayPage: {
+      items: components['schemas']['ReplayView'][];
+      next_cursor: string | null;
+    };
+    LatencyView: {
+      p50: number | null;
+      p95: number | null;
+      p99: number | null;
+    };
+    CountsView: {
+      /** @description Tries that got a 2xx. */
+      delivered: number;
+      /** @description Tries that did not. */
+      failed: number;
+      /** @description In the totals: deliveries that wait for a retry now. In the series: retries that were scheduled then. */
+      waiting_for_retry: number;
+      /** @description Deliveries that became dead letters. */
+      dead: number;
+      latency_ms: components['schemas']['LatencyView'];
+    };
+    StatsPointView: {
+      /** @description Tries that got a 2xx. */
+      delivered: number;
+      /** @description Tries that did not. */
+      failed: number;
+      /** @description In the totals: deliveries that wait for a retry now. In the series: retries that were scheduled then. */
+      waiting_for_retry: number;
+      /** @description Deliveries that became dead letters. */
+      dead: number;
+      latency_ms: components['schemas']['LatencyView'];
+      /**
+       * Format: date-time
+       * @description The start of its interval.
+       */
+      time: string;
+    };
+    StatsView: {
+      /**
+       * Format: date-time
+       * @description The range that was asked for, widened to whole minutes or hours.
+       */
+      since: string;
+      /** Format: date-time */
+      until: string;
+      interval_seconds: number;
+      totals: components['schemas']['CountsView'];
+      /** @description Oldest first, with no gaps. */
+      series: components['schemas']['StatsPointView'][];
+    };
+    AttentionView: {
+      /** @description Worst first: down, switched off by Hookwright, with dead letters, failing. At most 20. */
+      items: components['schemas']['SubscriptionView'][];
+    };
+    SparklineView: {
+      subscription_id: string;
+      /** @description For each of the last 24 hours, oldest first. */
+      delivered: number[];
+      failed: number[];
+    };
+    SparklinesView: {
+      items: components['schemas']['SparklineView'][];
+    };
+    CreateApiKeyDto: {
+      /** @description The audit log shows it. */
+      name: string;
+      /** @enum {string} */
+      role: 'admin' | 'publisher' | 'support' | 'subscriber' | 'portal';
+      /** @description Required for a subscriber key, optional for a publisher key. */
+      tenant_id?: string | null;
+      expires_in_seconds?: number | null;
+    };
+    NewApiKeyView: {
+      /** @description Shown only this once. */
+      key: string;
+      id: string;
+      name: string;
+      /** @enum {string} */
+      role: 'admin' | 'publisher' | 'support' | 'subscriber' | 'portal';
+      tenant_id: string | null;
+      /** @description The last four characters of the key. */
+      hint: string;
+      /** Format: date-time */
+      expires_at: string | null;
+      /** Format: date-time */
+      created_at: string;
+    };
+    ApiKeyView: {
+      id: string;
+      name: string;
+      /** @enum {string} */
+      role: 'admin' | 'publisher' | 'support' | 'subscriber' | 'portal';
+      tenant_id: string | null;
+      /** @description The last four characters of the key. */
+      hint: string;
+      /** Format: date-time */
+      expires_at: string | null;
+      /** Format: date-time */
+      created_at: string;
+    };
+    ApiKeyPage: {
+      items: components['schemas']['ApiKeyView'][];
+      next_cursor: string | null;
+    };
+    TenantView: {
+      /** @description The same as `tenant_id`. */
+      id: string;
+      tenant_id: string;
+      /** Format: date-time */
+      created_at: string;
+    };
+    TenantPage: {
+      items: components['schemas']['TenantView'][];
+      next_cursor: string | null;
+    };
+    EventTypeDto: {
+      /** @description An example of `data`, or null. */
+      example:
+        | {
+            [key: string]: unknown;
+          }
+        | unknown[]
+        | number
+        | string
+        | boolean
+        | null;
+      name: string;
+      description: string;
+      deprecated: boolean;
+      /** @description The JSON Schema of `data`. Null if there is none, or if the list was asked for without schemas. */
+      schema: {
+        [key: string]: unknown;
+      } | null;
+      /** Format: date-time */
+      created_at: string;
+      /** Format: date-time */
+      updated_at: string;
+    };
+    EventTypePageDto: {
+      items: components['schemas']['EventTypeDto'][];
+      next_cursor: string | null;
+    };
+    ImportView: {
+      /** @description The names of the types that were created or replaced. */
+      imported: string[];
+      /** @description What was left out, and why. */
+      warnings: string[];
+    };
+    PutEventTypeDto: {
+      /** @description An example of `data`. Test events of this type carry it. */
+      example?:
+        | {
+            [key: string]: unknown;
+          }
+        | unknown[]
+        | number
+        | string
+        | boolean
+        | null;
+      description: string;
+      /** @description A JSON Schema (2020-12, or an older draft) that `data` must fit from now on. */
+      schema?: {
+        [key: string]: unknown;
+      } | null;
+      deprecated?: boolean;
+      /** @description Saves it even if the change would break subscribers. */
+      force?: boolean;
+    };
+    PullDto: {
+      /** @description 100 by default. An answer also stops at `max_concurrency` unacknowledged items, and at about 4 MiB. */
+      max?: number;
+      /** @description How long to wait if nothing is there. 0 by default. */
+      wait_seconds?: number;
+    };
+    PulledView: {
+      delivery_id: string;
+      /** @description The headers that a push would have, signatures included, with names in lower case. */
+      headers: {
+        [key: string]: string;
+      };
+      /** @description The text that the signatures cover. */
+      body: string;
+    };
+    PullView: {
+      items: components['schemas']['PulledView'][];
+    };
+    AckResultDto: {
+      delivery_id: string;
+      /** @description What an HTTP receiver would have answered: any 2xx is success. */
+      status_code: number;
+    };
+    AckDto: {
+      results: components['schemas']['AckResultDto'][];
+    };
+    AckView: {
+      /** @description How many attempts were recorded. */
+      acknowledged: number;
+      /** @description Deliveries that were not waiting for an acknowledgement: it came twice, or after the timeout. */
+      ignored: string[];
+    };
+    CreatePortalSessionDto: {
+      /** @description Your own id for the customer. */
+      tenant_id: string | number;
+      /** @description An hour by default, and a week at most. */
+      expires_in_seconds?: number;
+    };
+    PortalSessionView: {
+      /** @description `DELETE /api-keys/:id` ends the session early. */
+      id: string;
+      /** @description Open it, or make it the `src` of an iframe. */
+      url: string;
+      /** @description The subscriber key in that link. */
+      key: string;
+      /** Format: date-time */
+      expires_at: string;
+    };
+    MeDto: {
+      name: string;
+      /** @enum {string} */
+      role: 'admin' | 'publisher' | 'support' | 'subscriber' | 'portal';
+      tenant_id: string | null;
+      /** @description The addresses that deliveries come from, if the operator has listed them. */
+      egress_ips: string[];
+    };
+    RejectedEventView: {
+      id: string;
+      /** @description Null where the request did not say, or could not be read. */
+      tenant_id: string | null;
+      event_type: string | null;
+      event_id: string | null;
+      /** @description The status and `code` that the publisher was answered with. */
+      status: number;
+      code: string;
+      cause: string;
+      /** @description The name of the key that sent it. */
+      key_name: string;
+      /** Format: date-time */
+      created_at: string;
+    };
+    RejectedEventPage: {
+      items: components['schemas']['RejectedEventView'][];
+      next_cursor: string | null;
+    };
+    FieldErrorDto: {
+      /** @example events[3].event_type */
+      field: string;
+      message: string;
+    };
+    ProblemDto: {
+      type: string;
+      title: string;
+      status: number;
+      /** @description Stable, for programs to act on. */
+      code: string;
+      /** @description For people. A 401 has none. */
+      detail?: string;
+      errors?: components['schemas']['FieldErrorDto'][];
+      /** @description With `duplicate_subscription`: the one that exists. */
+      existing_id?: string;
+    };
+  };
+  responses: never;
+  parameters: never;
+  requestBodies: never;
+  headers: never;
+  pathItems: never;
+}
+export interface operations {
+  getLiveness: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['LivenessDto'];
+        };
+      };
+    };
+  };
+  getReadiness: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReadinessDto'];
+        };
+      };
+    };
+  };
+  getMetrics: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'text/plain': string;
+        };
+      };
+    };
+  };
+  listEvents: {
+    parameters: {
+      query?: {
+        event_type?: string;
+        event_id?: string;
+        /** @description Text in the payload, whatever the case of its ASCII letters. A tenant and a time range make it quick. */
+        q?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EventPage'];
+        };
+      };
+    };
+  };
+  publishEvent: {
+    parameters: {
+      query?: never;
+      header?: {
+        /** @description Makes a retry safe: an event with no `event_id` gets one derived from this. */
+        'Idempotency-Key'?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['PublishEventDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      202: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReceiptView'];
+        };
+      };
+    };
+  };
+  publishBatch: {
+    parameters: {
+      query?: never;
+      header?: {
+        /** @description Makes a retry safe: an event with no `event_id` gets one derived from this. */
+        'Idempotency-Key'?: string;
+      };
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['PublishBatchDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      202: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['BatchReceiptView'];
+        };
+      };
+    };
+  };
+  getEvent: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+      };
+      header?: never;
+      path: {
+        event_id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EventDto'];
+        };
+      };
+    };
+  };
+  eraseEvent: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+      };
+      header?: never;
+      path: {
+        event_id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  getEventData: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+      };
+      header?: never;
+      path: {
+        event_id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': unknown;
+        };
+      };
+    };
+  };
+  listSubscriptions: {
+    parameters: {
+      query?: {
+        status?: 'pending_verification' | 'active' | 'failed' | 'disabled';
+        /** @description Part of the URL, in any case. */
+        q?: string;
+        url?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionPage'];
+        };
+      };
+    };
+  };
+  createSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['CreateSubscriptionDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['NewSubscriptionView'];
+        };
+      };
+    };
+  };
+  getSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionView'];
+        };
+      };
+    };
+  };
+  deleteSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  updateSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['UpdateSubscriptionDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SavedSubscriptionView'];
+        };
+      };
+    };
+  };
+  listSubscriptionHistory: {
+    parameters: {
+      query?: {
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AuditPage'];
+        };
+      };
+    };
+  };
+  verifySubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: {
+      content: {
+        'application/json': components['schemas']['VerifyDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionView'];
+        };
+      };
+    };
+  };
+  listVerifications: {
+    parameters: {
+      query?: {
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['VerificationPage'];
+        };
+      };
+    };
+  };
+  disableSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionView'];
+        };
+      };
+    };
+  };
+  enableSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: {
+      content: {
+        'application/json': components['schemas']['EnableDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionView'];
+        };
+      };
+    };
+  };
+  testSubscription: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: {
+      content: {
+        'application/json': components['schemas']['TestDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AttemptView'];
+        };
+      };
+    };
+  };
+  rotateSecret: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: {
+      content: {
+        'application/json': components['schemas']['RotateSecretDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RotationView'];
+        };
+      };
+    };
+  };
+  completeRotation: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SubscriptionView'];
+        };
+      };
+    };
+  };
+  listDeliveries: {
+    parameters: {
+      query?: {
+        status?: 'pending' | 'succeeded' | 'dead' | 'skipped' | 'cancelled';
+        subscription_id?: string;
+        event_id?: string;
+        event_type?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeliveryPage'];
+        };
+      };
+    };
+  };
+  getDelivery: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeliveryView'];
+        };
+      };
+    };
+  };
+  listAttempts: {
+    parameters: {
+      query?: {
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+      };
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AttemptPage'];
+        };
+      };
+    };
+  };
+  getDeliveryBody: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': unknown;
+        };
+      };
+    };
+  };
+  resendDelivery: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      202: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeliveryView'];
+        };
+      };
+    };
+  };
+  listDeadLetters: {
+    parameters: {
+      query?: {
+        reason?: 'exhausted' | 'subscription_inactive' | 'expired';
+        /** @description One of those that `GET /dead-letters/causes` gives. */
+        cause?: string;
+        subscription_id?: string;
+        event_id?: string;
+        event_type?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeadLetterPage'];
+        };
+      };
+    };
+  };
+  listDeadLetterCauses: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+        subscription_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['CausesView'];
+        };
+      };
+    };
+  };
+  getDeadLetter: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeadLetterView'];
+        };
+      };
+    };
+  };
+  discardDeadLetter: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  replayDeadLetter: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      202: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['DeliveryView'];
+        };
+      };
+    };
+  };
+  listReplays: {
+    parameters: {
+      query?: {
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReplayPage'];
+        };
+      };
+    };
+  };
+  startReplay: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['CreateReplayDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      202: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReplayView'];
+        };
+      };
+    };
+  };
+  getReplay: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReplayView'];
+        };
+      };
+    };
+  };
+  cancelReplay: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ReplayView'];
+        };
+      };
+    };
+  };
+  getStats: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+        subscription_id?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['StatsView'];
+        };
+      };
+    };
+  };
+  listNeedingAttention: {
+    parameters: {
+      query?: {
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AttentionView'];
+        };
+      };
+    };
+  };
+  listSparklines: {
+    parameters: {
+      query: {
+        /** @description Up to 250, with commas between. */
+        subscription_ids: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['SparklinesView'];
+        };
+      };
+    };
+  };
+  listApiKeys: {
+    parameters: {
+      query?: {
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ApiKeyPage'];
+        };
+      };
+    };
+  };
+  createApiKey: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['CreateApiKeyDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['NewApiKeyView'];
+        };
+      };
+    };
+  };
+  revokeApiKey: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  listTenants: {
+    parameters: {
+      query?: {
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+        /** @description Part of the id, in any case. */
+        q?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['TenantPage'];
+        };
+      };
+    };
+  };
+  eraseTenant: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  listAuditLog: {
+    parameters: {
+      query?: {
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+        action?: string;
+        /** @description The id of what was acted on. */
+        target?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AuditPage'];
+        };
+      };
+    };
+  };
+  listEventTypes: {
+    parameters: {
+      query?: {
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description `false` leaves out schemas and examples, which can be large. */
+        schemas?: boolean;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EventTypePageDto'];
+        };
+      };
+    };
+  };
+  exportEventTypes: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': {
+            [key: string]: unknown;
+          };
+        };
+      };
+    };
+  };
+  importEventTypes: {
+    parameters: {
+      query?: {
+        /** @description Saves even what would break subscribers. */
+        force?: boolean;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': {
+          [key: string]: unknown;
+        };
+        'application/yaml': {
+          [key: string]: unknown;
+        };
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['ImportView'];
+        };
+      };
+    };
+  };
+  getEventType: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EventTypeDto'];
+        };
+      };
+    };
+  };
+  putEventType: {
+    parameters: {
+      query?: {
+        /** @description Saves even what would break subscribers. */
+        force?: boolean;
+      };
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['PutEventTypeDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['EventTypeDto'];
+        };
+      };
+    };
+  };
+  deleteEventType: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        name: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      204: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content?: never;
+      };
+    };
+  };
+  pullDeliveries: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody?: {
+      content: {
+        'application/json': components['schemas']['PullDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['PullView'];
+        };
+      };
+    };
+  };
+  acknowledgeDeliveries: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path: {
+        id: string;
+      };
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['AckDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['AckView'];
+        };
+      };
+    };
+  };
+  createPortalSession: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody: {
+      content: {
+        'application/json': components['schemas']['CreatePortalSessionDto'];
+      };
+    };
+    responses: {
+      /** @description Success. */
+      201: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['PortalSessionView'];
+        };
+      };
+    };
+  };
+  getMe: {
+    parameters: {
+      query?: never;
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['MeDto'];
+        };
+      };
+    };
+  };
+  listRejectedEvents: {
+    parameters: {
+      query?: {
+        /** @description An RFC 3339 time; inclusive. */
+        since?: string;
+        /** @description An RFC 3339 time; exclusive. */
+        until?: string;
+        /** @description 50 by default. */
+        limit?: number;
+        /** @description The `next_cursor` of the page before. */
+        cursor?: string;
+        tenant_id?: string;
+        event_type?: string;
+        event_id?: string;
+      };
+      header?: never;
+      path?: never;
+      cookie?: never;
+    };
+    requestBody?: never;
+    responses: {
+      /** @description Success. */
+      200: {
+        headers: {
+          [name: string]: unknown;
+        };
+        content: {
+          'application/json': components['schemas']['RejectedEventPage'];
+        };
+      };
+    };
+  };
+}
