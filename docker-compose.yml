@@ -34,6 +34,11 @@ x-hookwright: &hookwright
     HOOKWRIGHT_EGRESS_IPS:
     HOOKWRIGHT_DNS_SERVERS:
     HOOKWRIGHT_LOG_LEVEL:
+    HOOKWRIGHT_PORTAL_ORIGINS:
+    HOOKWRIGHT_PORTAL_NAME:
+    HOOKWRIGHT_PORTAL_COLOR:
+    # A path in the container: add the file to `volumes` above, as in './logo.svg:/logo.svg:ro'.
+    HOOKWRIGHT_PORTAL_LOGO:
 
 services:
   api:

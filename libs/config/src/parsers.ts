@@ -1,5 +1,7 @@
 import { DAY, parseDuration } from '@hookwright/common';
+import { existsSync, readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
+import path from 'node:path';
 
 /** Turns a setting's text into its value, or throws what the text must be. No message repeats a possible secret. */
 export type Parser<Value> = (text: string) => Value;
@@ -74,3 +76,32 @@ export const adminKey: Parser<string> = (value) =>
 
 export const encryptionKey: Parser<Buffer> = (value) =>
   /^[\w+/-]{43}=?$/.test(value) ? Buffer.from(value, 'base64') : mustBe('32 bytes in base64: openssl rand -base64 32');
+
+/** It goes into a content security policy, where a space or a semicolon would say something else. */
+export const origin: Parser<string> = (value) =>
+  /^(https?:\/\/(?:\*\.)?[a-z\d-]+(?:\.[a-z\d-]+)*(?::\d+)?)\/?$/i.exec(value)?.[1] ??
+  mustBe(`origins with no path, such as https://app.example.com or https://*.example.com, not "${value}"`);
+
+export const color: Parser<string> = (value) =>
+  /^#[\da-f]{6}$/i.test(value) ? value.toLowerCase() : mustBe(`a colour such as #0f766e, not "${value}"`);
+
+export const siteFolder: Parser<string> = (value) =>
+  existsSync(path.join(value, 'index.html')) ? value : mustBe(`a folder with an index.html, not "${value}"`);
+
+const IMAGE_TYPES: Record<string, string> = {
+  '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+  '.jpg': 'image/jpeg',
+  '.jpeg': 'image/jpeg',
+  '.webp': 'image/webp',
+};
+
+export const imageFile: Parser<{ type: string; bytes: Buffer }> = (value) => {
+  const type = IMAGE_TYPES[path.extname(value).toLowerCase()];
+  if (!type) mustBe(`the path of an image file (${Object.keys(IMAGE_TYPES).join(', ')}), not "${value}"`);
+  try {
+    return { type, bytes: readFileSync(value) };
+  } catch (error) {
+    mustBe(`a file that can be read: ${(error as Error).message}`);
+  }
+};

@@ -49,6 +49,13 @@ describe('readSettings', () => {
     ['DNS_SERVERS', '127.0.0.1:0'],
     ['DNS_SERVERS', '127.0.0.1:99999'],
     ['LOG_LEVEL', 'loud'],
+    ['PORTAL_ORIGINS', '*'],
+    ['PORTAL_ORIGINS', 'https://app.example.com/settings'],
+    ['PORTAL_ORIGINS', 'https://app.example.com; script-src *'],
+    ['PORTAL_COLOR', 'teal'],
+    ['PORTAL_LOGO', 'README.md'],
+    ['PORTAL_LOGO', 'missing.png'],
+    ['CONSOLE_DIR', 'docs'],
   ])('refuses %s=%s by name', (name, value) =>
     expect(() => read({ [name]: value })).toThrow(`HOOKWRIGHT_${name} must be`),
   );

@@ -30,6 +30,11 @@ const SETTINGS = {
   RETENTION: { parser: parse.duration, fallback: '30d' },
   DEAD_LETTER_RETENTION: { parser: parse.duration, fallback: '90d' },
   LOG_LEVEL: { parser: parse.oneOf('debug', 'info', 'warn', 'error', 'silent'), fallback: 'info' },
+  CONSOLE_DIR: { parser: parse.siteFolder },
+  PORTAL_ORIGINS: { parser: parse.listOf(parse.origin) },
+  PORTAL_NAME: { parser: parse.text },
+  PORTAL_LOGO: { parser: parse.imageFile },
+  PORTAL_COLOR: { parser: parse.color },
 };
 
 export const SETTING_NAMES = Object.keys(SETTINGS);
@@ -110,6 +115,11 @@ export function readSettings(env: NodeJS.ProcessEnv, dev = false): GivenSettings
     retentionMs: read(env, 'RETENTION'),
     deadLetterRetentionMs: read(env, 'DEAD_LETTER_RETENTION'),
     logLevel: read(env, 'LOG_LEVEL'),
+    consoleDir: read(env, 'CONSOLE_DIR'),
+    portalOrigins: read(env, 'PORTAL_ORIGINS') ?? [],
+    portalName: read(env, 'PORTAL_NAME'),
+    portalLogo: read(env, 'PORTAL_LOGO'),
+    portalColor: read(env, 'PORTAL_COLOR'),
   };
   checkTogether(settings);
   return settings;

@@ -19,6 +19,11 @@ export abstract class Settings {
   abstract retentionMs: number;
   abstract deadLetterRetentionMs: number;
   abstract logLevel: string;
+  abstract consoleDir: string | undefined;
+  abstract portalOrigins: string[];
+  abstract portalName: string | undefined;
+  abstract portalLogo: { type: string; bytes: Buffer } | undefined;
+  abstract portalColor: string | undefined;
 }
 
 type Generated = 'databaseUrl' | 'adminKey' | 'encryptionKeys';

@@ -7,6 +7,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyInstance, FastifyReply, RouteOptions } from 'fastify';
 import { STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
+import { PRIVATE_HEADERS } from '../console/browser-rules.js';
 import { InputPipe } from '../input/input.pipe.js';
 import { Admission } from './admission.js';
 import { Gate } from './gate.js';
@@ -36,8 +37,10 @@ function refuseConnection(error: Error & { code?: string }, socket: Socket): voi
 function guard(route: RouteOptions, gate: Gate, admission: Admission): void {
   const { roles, bodyLimit = MOST_EVENT_BYTES } = route.config ?? {};
   if (!roles && route.url.startsWith(`/${API}`)) throw new Error(`${route.url} does not say who may call it`);
+  const isPrivate = Array.isArray(roles) && !route.config?.publishes;
   route.bodyLimit = bodyLimit;
   route.onRequest = (request, reply, done) => {
+    if (isPrivate) reply.headers(PRIVATE_HEADERS);
     const enter = (): void => {
       if (request.caller) admission.enter(request, reply, bodyLimit);
     };

@@ -5,7 +5,7 @@ import { adminKeyFile } from './data-dir.js';
 const quoted = (file: string): string => (/^[\w./-]+$/.test(file) ? file : `'${file.replaceAll("'", `'\\''`)}'`);
 
 /** What a person who has just started the server needs. It says where the admin key is, and never what it is. */
-export function banner({ publicUrl, dataDir, adminKey, dev }: GivenSettings): string {
+export function banner({ publicUrl, dataDir, adminKey, dev }: GivenSettings, signInUrl: string): string {
   const relative = path.relative('.', adminKeyFile(dataDir));
   const file = relative.startsWith('..') ? adminKeyFile(dataDir) : relative;
   const key = adminKey ? '$HOOKWRIGHT_ADMIN_KEY' : `$(cat ${quoted(file)})`;
@@ -15,6 +15,8 @@ export function banner({ publicUrl, dataDir, adminKey, dev }: GivenSettings): st
   return `
   Hookwright is running at ${publicUrl}
 
+  Console        ${signInUrl}
+                 (this link signs you in as an admin, for 12 hours)
   API reference  ${publicUrl}/docs
   Admin key      ${adminKey ? 'as set in HOOKWRIGHT_ADMIN_KEY' : `in ${file}`}
 ${mode}

@@ -1,4 +1,5 @@
-import { ApiModule, createHttpApp, HealthModule, serveOpenApi } from '@hookwright/api';
+import { Sessions } from '@hookwright/access';
+import { ApiModule, createHttpApp, HealthModule, serveConsole, serveOpenApi } from '@hookwright/api';
 import { createLogger, SECOND, VERSION, type Logger } from '@hookwright/common';
 import { ConfigModule, readSettings, SettingError, unknownSettings, type Settings } from '@hookwright/config';
 import { WorkerModule } from '@hookwright/worker';
@@ -19,7 +20,10 @@ async function start(settings: Settings, logger: Logger, role: ServeOptions['rol
   const sides = [...(role === 'worker' ? [] : [ApiModule]), ...(role === 'api' ? [] : [WorkerModule])];
   const root = { module: class Server {}, imports: [ConfigModule.of(settings, logger), HealthModule, ...sides] };
   const app = await createHttpApp(root, logger);
-  if (role !== 'worker') serveOpenApi(app);
+  if (role !== 'worker') {
+    serveOpenApi(app);
+    serveConsole(app, settings);
+  }
   await app.init();
   try {
     await app.listen({ host: settings.host, port: settings.port, backlog: 4096 });
@@ -47,7 +51,8 @@ export async function serve({ role, dev }: ServeOptions): Promise<void> {
     const app = await start(installation.settings, logger, role);
     logger.info({ version: VERSION, role: role ?? 'api and worker', url: given.publicUrl, dev: given.dev }, 'started');
     // Standard output is the structured log. A deployment, which brings its own database, has no reader for the banner.
-    if (role !== 'worker' && (dev || !given.databaseUrl || process.stderr.isTTY)) console.error(banner(given));
+    if (role !== 'worker' && (dev || !given.databaseUrl || process.stderr.isTTY))
+      console.error(banner(given, (await app.get(Sessions).forOwner()).url));
     logger.info({ signal: await signalled }, 'finishing what is in flight');
     await Promise.race([app.close(), sleep(SHUTDOWN_MS)]);
   } finally {
