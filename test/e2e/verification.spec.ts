@@ -1,8 +1,8 @@
 import type { Api } from '../support/api.js';
 import { refusalOf, timedSignature, verifies } from '../support/expectations.js';
-import { cleanUp, install, type Server } from '../support/hookwright.js';
+import { cleanUp, install, newTenant, type Server } from '../support/hookwright.js';
 import type { TestDatabase } from '../support/postgres.js';
-import { type Behaviour, echoChallenge, type Receiver } from '../support/receiver.js';
+import { type Behaviour, echoChallenge, type Receiver, startReceiver } from '../support/receiver.js';
 import { subscribed } from '../support/subscribed.js';
 import { until } from '../support/until.js';
 
@@ -167,4 +167,14 @@ test("challenges are limited per tenant, and one tenant's flood holds up no othe
   expect(receiver.challenges.length).toBeGreaterThanOrEqual(60);
   expect(receiver.challenges.length).toBeLessThanOrEqual(61 + (Date.now() - started) / 1000);
   await api.untilHas((await subscribed(api, {}, echoChallenge)).path, { status: 'active' });
+});
+
+test('challenges that follow from creating subscriptions are limited too, and are late, not failed', async () => {
+  const [tenant, receiver] = [newTenant(), await startReceiver()];
+  const started = Date.now();
+  const create = (n: number) => api.subscribe(tenant, `${receiver.url}/${n}`, { skip_verification: false });
+  await Promise.all(Array.from({ length: 68 }, (_, n) => create(n)));
+  await api.untilHas(`/webhook-subscriptions?tenant_id=${tenant}&status=pending_verification`, { items: [] });
+  expect(await api.all(`/webhook-subscriptions?tenant_id=${tenant}&status=active`)).toHaveLength(68);
+  expect(receiver.challenges.at(-1)!.at - started).toBeGreaterThanOrEqual(7000);
 });

@@ -144,3 +144,20 @@ test('an outcome waits out a frozen database that outlasts the lease, and is rec
   expect(receiver.requests).toHaveLength(2);
   await peer.stop();
 });
+
+test('a batch too heavy for the ordinary timeout is waited for, but not once the database is frozen', async () => {
+  const tenant = newTenant();
+  const { url } = await startReceiver();
+  for (let n = 0; n < 40; n++) await api.subscribe(tenant, `${url}/${n}`, { paused: true });
+  const events = Array.from({ length: 1000 }, (_, n) => eventOf(tenant, `heavy-${n}`));
+  await whileLocked(installation, 'lock table events', async () => {
+    const publishing = api.call('POST', '/events/batch', { events });
+    await untilBlocked(installation);
+    installation.postgres.freeze();
+    const { result, ms } = await timed(publishing).finally(() => installation.postgres.thaw());
+    expectRefusal(result);
+    expect(ms).toBeLessThan(5000);
+  });
+  const { results } = await api.post('/events/batch', { events });
+  expect(results.map(({ deliveries }) => deliveries)).toEqual(events.map(() => 40));
+});

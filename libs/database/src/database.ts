@@ -1,6 +1,7 @@
-import { Logger, MINUTE } from '@hookwright/common';
+import { Logger, MINUTE, SECOND } from '@hookwright/common';
 import { Settings } from '@hookwright/config';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type pg from 'pg';
 import { DataSource, type EntityManager, type QueryRunner } from 'typeorm';
 import { createPool, QUERY_TIMEOUT_MS } from './connections.js';
@@ -68,10 +69,11 @@ export class Database implements Sql, OnApplicationShutdown {
     return (await this.query<Row>(text, values))[0]!;
   }
 
-  /** For the rare statement whose work has no small bound. */
+  /** For the rare statement whose work has no small bound. Pings beside it tell a slow database from a frozen one. */
   async queryPatiently<Row extends object = never>(text: string, values?: unknown[]): Promise<Row[]> {
-    await this.ping(); // so that a frozen database is still noticed in seconds
-    return (await this.patient.query<Row>(text, values)).rows;
+    const result = this.patient.query<Row>(text, values);
+    while (!(await Promise.race([result, sleep(SECOND / 2)]))) await Promise.race([result, this.ping()]);
+    return (await result).rows;
   }
 
   transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result> {

@@ -6,5 +6,6 @@ export * from './pull/pull.view.js';
 export { Pulls } from './pull/pulls.js';
 export { Requeuer } from './requeuer.js';
 export { endPending } from './sql/end-pending.js';
+export { LEASE_SECONDS } from './sql/heartbeat.js';
 export { LATENCY_BUCKET_RATIO } from './sql/record-outcomes.js';
 export { TestEvents } from './test-events.js';

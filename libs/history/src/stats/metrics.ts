@@ -1,5 +1,6 @@
 import { Logger } from '@hookwright/common';
 import { Database } from '@hookwright/database';
+import { LEASE_SECONDS } from '@hookwright/delivery';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, register, Registry } from 'prom-client';
@@ -40,7 +41,10 @@ const LEDGER_GAUGES = {
     'Active subscriptions whose receiver is down.',
     `select count(*) from lanes l join subscriptions s on s.key = l.subscription_key where l.down and s.status = 'active'`,
   ],
-  workers: ['Workers with a live lease.', `select count(*) from workers where seen_at > now() - interval '6 seconds'`],
+  workers: [
+    'Workers with a live lease.',
+    `select count(*) from workers where seen_at > now() - interval '${LEASE_SECONDS} seconds'`,
+  ],
 } satisfies Record<string, [string, string]>;
 
 const READ_GAUGES = `select ${Object.entries(LEDGER_GAUGES)
