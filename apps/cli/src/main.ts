@@ -1,33 +1,46 @@
-import { VERSION } from '@hookwright/common';
-import { Command, Option } from 'commander';
-import type { ServeOptions } from './server/serve.js';
+import { Command } from 'commander';
+import { createRequire } from 'node:module';
+import { addCheck } from './commands/check/command.js';
+import { connectionOptions } from './commands/connection.js';
+import { addDeadLetters } from './commands/dead-letters.js';
+import { addDeliveries } from './commands/deliveries.js';
+import { addKeys } from './commands/keys.js';
+import { addListen } from './commands/listen/command.js';
+import { addPublish } from './commands/publish/command.js';
+import { addReplays } from './commands/replays.js';
+import { addServerCommands } from './commands/server.js';
+import { addSubscriptions } from './commands/subscriptions.js';
+import { EXIT_CODES_HELP, report } from './commands/terminal/failure.js';
+import type { OutputOptions } from './commands/terminal/output.js';
 
-// Each command's code is loaded when it runs, so that `--help` does not wait for the server's libraries.
+// What is slow to load, @hookwright/common included, is imported only by a command that runs.
+const { version } = createRequire(import.meta.url)('../../../../package.json') as { version: string };
+
 const program = new Command('hookwright')
   .description('Self-hosted webhook delivery')
-  .version(VERSION)
-  .showHelpAfterError();
+  .version(version)
+  .option('--json', 'print JSON, for programs')
+  .configureHelp({ showGlobalOptions: true })
+  .addHelpText('afterAll', EXIT_CODES_HELP)
+  .showHelpAfterError('Add --help to see the options.')
+  .exitOverride()
+  .hook('preAction', (root, command) => void Object.assign(command.opts(), root.opts()));
+for (const option of connectionOptions) program.addOption(option);
 
-program
-  .command('serve')
-  .description('run the API and the workers; settings come from HOOKWRIGHT_ variables')
-  .addOption(new Option('--role <role>', 'run only one side').choices(['api', 'worker']))
-  .option('--dev', 'allow receivers on this machine')
-  .action(async (options: ServeOptions) => (await import('./server/serve.js')).serve(options));
-
-program
-  .command('migrate')
-  .description('bring the database up to date, and stop')
-  .action(async () => (await import('./server/maintenance.js')).migrateCommand());
-
-program
-  .command('reencrypt')
-  .description('seal every stored secret under the first key of HOOKWRIGHT_ENCRYPTION_KEY')
-  .action(async () => (await import('./server/maintenance.js')).reencryptCommand());
+addServerCommands(program);
+addPublish(program);
+addListen(program);
+addCheck(program);
+addSubscriptions(program);
+addDeliveries(program);
+addDeadLetters(program);
+addReplays(program);
+addKeys(program);
 
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`hookwright: ${(error as Error).message}`);
-  process.exit(1);
+  const exitCode = report(error, program.opts<OutputOptions>());
+  // A failed start may leave connections open, so it cannot wait for more than its own output.
+  process.stdout.write('', () => process.stderr.write('', () => process.exit(exitCode)));
 }

@@ -129,10 +129,14 @@ export function readSettings(env: NodeJS.ProcessEnv, dev = false): GivenSettings
 export const readEncryptionKeys = (file: string): Buffer[] =>
   read({ [`${PREFIX}ENCRYPTION_KEY_FILE`]: file }, 'ENCRYPTION_KEY')!;
 
+/** The commands that call a server read these, often in the shell that also runs it. */
+const CLIENT_VARIABLES = ['URL', 'API_KEY'];
+
 /** Variables that look like settings but are none: most likely misspelt. */
 export function unknownSettings(env: NodeJS.ProcessEnv): string[] {
   const known = Object.entries(SETTINGS).flatMap(([name, setting]) =>
     'secret' in setting ? [name, `${name}_FILE`] : [name],
   );
+  known.push(...CLIENT_VARIABLES);
   return Object.keys(env).filter((name) => name.startsWith(PREFIX) && !known.includes(name.slice(PREFIX.length)));
 }

@@ -6,27 +6,27 @@ import { openInstallation, type Installation } from './installation.js';
 
 const logger = createLogger('warn');
 
-async function withInstallation(work: (installation: Installation) => Promise<string> | string): Promise<void> {
+async function withInstallation<Result>(
+  work: (installation: Installation) => Promise<Result> | Result,
+): Promise<Result> {
   const installation = await openInstallation(readSettings(process.env), logger, { share: true });
   try {
-    console.log(await work(installation));
+    return await work(installation);
   } finally {
     await installation.close();
   }
 }
 
-export const migrateCommand = (): Promise<void> =>
-  withInstallation(({ applied }) =>
-    applied.length ? `Applied: ${applied.join(', ')}.` : 'The database is up to date.',
-  );
+/** Gives the migrations that it applied. */
+export const migrateCommand = (): Promise<string[]> => withInstallation(({ applied }) => applied);
 
-export const reencryptCommand = (): Promise<void> =>
+/** Gives how many subscriptions it rewrote. */
+export const reencryptCommand = (): Promise<number> =>
   withInstallation(async ({ settings }) => {
     const root = { module: class Reencrypt {}, imports: [ConfigModule.of(settings, logger), SubscriptionsModule] };
     const app = await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false });
-    const count = await app
+    return app
       .get(KeyRotation)
       .reencrypt()
       .finally(() => app.close());
-    return `Sealed the secrets of ${count} subscription(s) under the first key. The other keys can now be removed.`;
   });

@@ -1,0 +1,96 @@
+import type { Client, Schemas } from '@hookwright/sdk';
+import { Option, type Command } from 'commander';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { timeOf } from './arguments.js';
+import { connect, type ConnectionOptions } from './connection.js';
+import { addAction, addList } from './resources.js';
+import { EXIT } from './terminal/failure.js';
+import { note, printRecord } from './terminal/output.js';
+import { withProgress } from './terminal/progress.js';
+
+type Replay = Schemas['ReplayView'];
+
+interface StartOptions extends ConnectionOptions {
+  select: Replay['select'];
+  since: string;
+  until?: string;
+  type?: string;
+  subscription?: string;
+  tenant?: string;
+  allTenants?: boolean;
+  backfill?: boolean;
+  dryRun?: boolean;
+  wait?: boolean;
+}
+
+const LOOK_EVERY_MS = 500;
+const WAIT = ['--wait', 'wait until it ends; exits 1 if it is cancelled'] as const;
+
+async function untilEnded(client: Client, replay: Replay): Promise<Replay> {
+  await withProgress(
+    () => `Replayed ${replay.done} of ${replay.total}`,
+    async () => {
+      while (replay.status === 'running') {
+        await sleep(LOOK_EVERY_MS);
+        replay = await client.call('getReplay', { path: { id: replay.id! } });
+      }
+    },
+  );
+  if (replay.status === 'cancelled') process.exitCode = EXIT.failed;
+  return replay;
+}
+
+async function start(options: StartOptions): Promise<void> {
+  const client = connect(options);
+  const body = {
+    select: options.select,
+    since: await timeOf(options.since),
+    until: await timeOf(options.until),
+    event_type: options.type,
+    subscription_id: options.subscription,
+    tenant_id: options.tenant,
+    all_tenants: options.allTenants,
+    backfill: options.backfill,
+    dry_run: options.dryRun,
+  };
+  const replay = await client.call('startReplay', { body });
+  if (options.wait && replay.id) note(`Started ${replay.id}. It goes on if this command is stopped.`);
+  printRecord(options.wait ? await untilEnded(client, replay) : replay, options);
+}
+
+export function addReplays(program: Command): void {
+  const group = program.command('replays').description('send many deliveries again');
+
+  group
+    .command('start')
+    .description('replay for a subscription, a tenant or all tenants')
+    .addOption(
+      new Option('--select <which>', '"missed" is dead and skipped deliveries')
+        .choices(['dead', 'missed', 'all'])
+        .makeOptionMandatory(),
+    )
+    .requiredOption('--since <time>', 'events from this RFC 3339 time, or from this long ago, such as 2h')
+    .option('--until <time>', 'events before this time')
+    .option('--subscription <id>', 'for this subscription')
+    .option('--tenant <id>', "for this tenant's active subscriptions")
+    .option('--all-tenants', 'for every active subscription (admin only)')
+    .option('--type <event_type>', 'only this event type')
+    .option('--backfill', 'add matching events that have no delivery')
+    .option('--dry-run', 'only count')
+    .option(...WAIT)
+    .action(start);
+
+  addList(group, {
+    description: 'list replays',
+    operation: 'listReplays',
+    filters: ['tenant_id'],
+    columns: ['id', 'created_at', 'status', 'done', 'total', 'select', 'tenant_id', 'subscription_id'],
+  });
+
+  addAction<{ wait?: boolean }>(group, 'get', "show a replay's progress", async (client, path, { wait }) => {
+    const replay = await client.call('getReplay', { path });
+    return wait ? untilEnded(client, replay) : replay;
+  }).option(...WAIT);
+
+  addAction(group, 'cancel', 'stop one', (client, path) => client.call('cancelReplay', { path }));
+}
