@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -18,15 +19,17 @@ export async function until(what, probe) {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-/** A receiver on loopback. It returns challenges; `answer` gives the status for everything else. */
-export async function startReceiver(answer) {
-  const server = createServer(async (request, response) => {
-    const body = await buffer(request);
+/** A receiver on loopback. It returns challenges; `answer` gives `[status, text?]` for everything else. */
+export async function startReceiver(answer, tls) {
+  const server = (tls ? createSecureServer(tls) : createServer()).on('request', async (request, response) => {
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
     if (request.headers['x-webhook-event'] === 'endpoint.verification') return response.end(JSON.parse(body).challenge);
-    response.writeHead(await answer({ path: request.url, headers: request.headers, body })).end();
+    const [status, text] = await answer({ headers: request.headers, body });
+    response.writeHead(status, { 'content-type': 'text/plain' }).end(text);
   });
   await once(server.listen(0, '127.0.0.1').unref(), 'listening');
-  return { server, url: `http://127.0.0.1:${server.address().port}` };
+  return { server, url: `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}` };
 }
 
 /** A server of the demo's own, on a free port and a throw-away database, whatever the environment says. */
@@ -49,15 +52,15 @@ export async function startHookwright() {
   }
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop().then(() => process.exit()));
 
-  await until('the server', () => child.exitCode !== null || output.includes('is running'));
+  await until('the server', () => child.exitCode !== null || output.includes('Publish an event'));
   if (child.exitCode !== null) throw (await stop(), new Error(output));
   const key = readFileSync(join(dataDir, 'admin-key'), 'utf8').trim();
 
-  async function api(method, path, body) {
-    const headers = { authorization: `Bearer ${key}` };
+  async function api(method, path, body, as = key) {
+    const headers = { authorization: `Bearer ${as}` };
     const response = await fetch(`${url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     if (!response.ok) throw new Error(`${method} ${path}: ${await response.text()}`);
     return response.status === 204 ? undefined : response.json();
   }
-  return { url, key, api, stop };
+  return { api, dataDir, signInUrl: /\S+#key=\S+/.exec(output)[0], stop, isStopping: () => child.killed };
 }

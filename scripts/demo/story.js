@@ -16,7 +16,7 @@ export async function tellStory({ api }) {
       'receiver',
       `got ${headers['x-webhook-id']}, try ${headers['x-webhook-attempt']}, signature ${signature}; answers ${status}`,
     );
-    return status;
+    return [status];
   });
 
   async function untilEnded(eventId) {
@@ -50,15 +50,15 @@ export async function tellStory({ api }) {
   say('log', `${status}: ${status_reason}`);
 
   chapter('2. An event is delivered');
-  await publish(10530);
+  await publish(101);
 
   chapter('3. The receiver stumbles, and the event is retried');
   statuses = [500];
-  await publish(10531);
+  await publish(102);
 
   chapter('4. The receiver stays broken, and the event becomes a dead letter');
   statuses = [500, 500, 500];
-  await publish(10532);
+  await publish(103);
 
   chapter('5. The receiver is mended, and support replays the dead letter');
   const [letter] = (await api('GET', '/dead-letters')).items;
