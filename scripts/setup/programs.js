@@ -7,6 +7,8 @@ const PROGRAMS = [
   { name: 'redis-server', for: ['test'], apt: 'redis-server', brew: 'redis', conda: 'redis-server' },
   { name: 'pgbouncer', for: ['test'], apt: 'pgbouncer', brew: 'pgbouncer' },
   { name: 'openssl', for: ['test'], apt: 'openssl', brew: 'openssl', conda: 'openssl' },
+  { name: 'chromium', for: ['test'], apt: 'chromium', brew: 'chromium' },
+  { name: 'curl', for: ['test'], apt: 'curl', brew: 'curl', conda: 'curl' },
   { name: 'pgrep', for: ['test'], apt: 'procps', conda: 'procps-ng' },
 ];
 

@@ -1,0 +1,39 @@
+import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useSession } from '../session/session';
+import { api } from './client';
+import type { EventType, Subscription } from './types';
+import { OFTEN_MS, SELDOM_MS, useApi } from './use-api';
+
+/** The whole catalogue by name, without schemas and examples. */
+export function useEventTypes(): UseQueryResult<EventType[]> {
+  return useQuery({
+    queryKey: ['api', 'catalogue'],
+    staleTime: SELDOM_MS,
+    queryFn: async () => {
+      const types: EventType[] = [];
+      for await (const type of api().paginate('listEventTypes', { query: { schemas: false, limit: 250 } }))
+        types.push(type);
+      return types.sort((one, other) => one.name.localeCompare(other.name));
+    },
+  });
+}
+
+export function useTenantIds(search: string): string[] {
+  const { data } = useApi(
+    'listTenants',
+    { query: { q: search || undefined, limit: 20 } },
+    { enabled: useSession().isStaff, staleTime: SELDOM_MS, placeholderData: keepPreviousData },
+  );
+  return data?.items.map(({ id }) => id) ?? [];
+}
+
+export const isVerifying = ({ status, pending_url }: Subscription): boolean =>
+  status === 'pending_verification' || pending_url !== null;
+
+export function useSubscription(id: string): UseQueryResult<Subscription> {
+  return useApi(
+    'getSubscription',
+    { path: { id } },
+    { refetchInterval: ({ state: { data } }) => !!data && (isVerifying(data) ? OFTEN_MS : SELDOM_MS) },
+  );
+}

@@ -1,0 +1,23 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { Page } from '../ui/Page';
+import { Empty } from '../ui/states';
+
+export function NotFound(): ReactNode {
+  return (
+    <Page title="Page not found">
+      <Empty title="There is nothing at this address" action={<Link to="/">Go to the overview</Link>} />
+    </Page>
+  );
+}
+
+export function Crashed(): ReactNode {
+  return (
+    <main>
+      <Empty title="This page could not be shown" action={<Button onClick={() => location.reload()}>Reload</Button>}>
+        The server may be out of reach, or may have been upgraded since this tab was opened.
+      </Empty>
+    </main>
+  );
+}

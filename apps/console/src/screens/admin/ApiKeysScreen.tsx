@@ -1,0 +1,72 @@
+import type { Schemas } from '@hookwright/sdk';
+import { Button } from '@mantine/core';
+import { IconPlus } from '@tabler/icons-react';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import { useList } from '../../api/use-list';
+import { useSession } from '../../session/session';
+import { humanize } from '../../text/words';
+import { Badge } from '../../ui/Badge';
+import { tenantColumn, timeColumn } from '../../ui/columns';
+import { Confirm } from '../../ui/Confirm';
+import { ACTIONS } from '../../ui/DataTable';
+import { Page } from '../../ui/Page';
+import { PagedTable } from '../../ui/PagedTable';
+import { Empty } from '../../ui/states';
+import { Time } from '../../ui/Time';
+import { NewKeyDialog } from './NewKeyDialog';
+
+export default function ApiKeysScreen(): ReactNode {
+  const { isAdmin } = useSession();
+  const [isCreating, setCreating] = useState(false);
+  const [revoking, setRevoking] = useState<Schemas['ApiKeyView']>();
+  return (
+    <Page
+      title="API keys"
+      about="Give each program and each person a key of their own: the audit log shows its name."
+      actions={
+        isAdmin && (
+          <Button variant="filled" leftSection={<IconPlus size={14} />} onClick={() => setCreating(true)}>
+            Create key
+          </Button>
+        )
+      }
+    >
+      <PagedTable
+        label="API keys"
+        list={useList('listApiKeys', {})}
+        keyOf={({ id }) => id}
+        empty={<Empty title="No keys yet">Only the admin key of the settings works.</Empty>}
+        columns={[
+          { title: 'Name', cell: ({ name }) => name },
+          { title: 'Role', cell: ({ role }) => <Badge>{humanize(role)}</Badge> },
+          { title: 'Key', minor: true, cell: ({ hint }) => <code>…{hint}</code> },
+          tenantColumn,
+          { title: 'Expires', minor: true, cell: ({ expires_at }) => <Time value={expires_at} /> },
+          timeColumn('Created'),
+          {
+            title: ACTIONS,
+            width: 100,
+            align: 'right',
+            cell: (key) => (
+              <Button size="compact-sm" fw={500} onClick={() => setRevoking(key)}>
+                Revoke
+              </Button>
+            ),
+          },
+        ]}
+      />
+      {isCreating && <NewKeyDialog onClose={() => setCreating(false)} />}
+      {revoking && (
+        <Confirm
+          title={`Revoke ${revoking.name}?`}
+          label="Revoke key"
+          action={() => api().call('revokeApiKey', { path: { id: revoking.id } })}
+          onClose={() => setRevoking(undefined)}
+        >
+          It stops working within a second. This cannot be undone.
+        </Confirm>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,54 @@
+import { NativeSelect, TextInput } from '@mantine/core';
+import { useForm } from '@mantine/form';
+import type { ReactNode } from 'react';
+import { api } from '../../api/client';
+import type { Me } from '../../api/types';
+import { useAction } from '../../api/use-action';
+import { humanize } from '../../text/words';
+import { Dialog } from '../../ui/Dialog';
+import { ShownOnce } from '../../ui/ShownOnce';
+
+const ROLES: Record<Me['role'], string> = {
+  publisher: 'Publishes events and reads the catalogue.',
+  support: 'Reads every tenant’s log; verifies, resends and replays. Changes no setting.',
+  portal: 'Makes links to the portal.',
+  subscriber: 'Manages the subscriptions of one tenant, and reads its log.',
+  admin: 'May do everything.',
+};
+
+const LIFETIMES = [
+  { value: '', label: 'Never' },
+  ...[7, 30, 90, 365].map((days) => ({ value: String(days * 86_400), label: `In ${days} days` })),
+];
+
+export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const form = useForm({ initialValues: { name: '', role: 'publisher' as Me['role'], tenant: '', lifetime: '' } });
+  const { name, role, tenant, lifetime } = form.values;
+  const mayBeBound = role === 'publisher' || role === 'subscriber';
+  const create = useAction(() =>
+    api().call('createApiKey', {
+      body: { name, role, tenant_id: (mayBeBound && tenant) || null, expires_in_seconds: Number(lifetime) || null },
+    }),
+  );
+  if (create.data)
+    return (
+      <Dialog title="Create a key" onClose={onClose} sticky>
+        <ShownOnce title="API key" secret={create.data.key} />
+      </Dialog>
+    );
+  return (
+    <Dialog title="Create a key" onClose={onClose} state={create} submit={{ label: 'Create', run: create.mutate }}>
+      <TextInput label="Name" required data-autofocus {...form.getInputProps('name')} />
+      <NativeSelect
+        label="Role"
+        description={ROLES[role]}
+        data={Object.keys(ROLES).map((value) => ({ value, label: humanize(value) }))}
+        {...form.getInputProps('role')}
+      />
+      {mayBeBound && (
+        <TextInput label="Only for this tenant" required={role === 'subscriber'} {...form.getInputProps('tenant')} />
+      )}
+      <NativeSelect label="Expires" data={LIFETIMES} {...form.getInputProps('lifetime')} />
+    </Dialog>
+  );
+}

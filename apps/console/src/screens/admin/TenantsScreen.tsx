@@ -1,0 +1,79 @@
+import { Button, Group, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import { useButtonAction } from '../../api/use-action';
+import { useList } from '../../api/use-list';
+import { FilterBar, TextFilter } from '../../filters/FilterBar';
+import { useFilters } from '../../filters/use-filters';
+import { useSession } from '../../session/session';
+import { pathWith } from '../../text/paths';
+import { CodeBlock } from '../../ui/CodeBlock';
+import { TenantLink, timeColumn } from '../../ui/columns';
+import { Confirm } from '../../ui/Confirm';
+import { ACTIONS } from '../../ui/DataTable';
+import { Dialog } from '../../ui/Dialog';
+import { Page } from '../../ui/Page';
+import { PagedTable } from '../../ui/PagedTable';
+import { Empty } from '../../ui/states';
+import { Time } from '../../ui/Time';
+
+export default function TenantsScreen(): ReactNode {
+  const { isAdmin } = useSession();
+  const list = useList('listTenants', { q: useFilters().params.id, limit: 25 });
+  return (
+    <Page title="Tenants" about="Your customers, under your own ids.">
+      <FilterBar>
+        <TextFilter name="id" label="Part of the id" />
+      </FilterBar>
+      <PagedTable
+        label="Tenants"
+        list={list}
+        keyOf={({ id }) => id}
+        linkOf={({ id }) => pathWith('/', { tenant: id })}
+        empty={<Empty title="No tenants yet">A tenant exists from its first event or subscription.</Empty>}
+        columns={[
+          { title: 'Tenant', cell: ({ id }) => <TenantLink id={id} /> },
+          timeColumn('First seen'),
+          isAdmin && { title: ACTIONS, width: 200, cell: ({ id }) => <RowActions id={id} /> },
+        ]}
+      />
+    </Page>
+  );
+}
+
+function RowActions({ id }: { id: string }): ReactNode {
+  const [isErasing, setErasing] = useState(false);
+  const portal = useButtonAction(() => api().call('createPortalSession', { body: { tenant_id: id } }));
+  return (
+    <Group gap={6} justify="flex-end" wrap="nowrap">
+      <Button size="compact-sm" fw={500} loading={portal.isPending} onClick={() => portal.mutate()}>
+        Portal link
+      </Button>
+      <Button size="compact-sm" fw={500} onClick={() => setErasing(true)}>
+        Erase
+      </Button>
+      {portal.data && (
+        <Dialog title={`Portal of ${id}`} onClose={portal.reset}>
+          <Text>
+            Whoever has this link can manage the tenant’s webhooks until <Time value={portal.data.expires_at} />.
+          </Text>
+          <CodeBlock title="Link" text={portal.data.url} />
+          <a href={portal.data.url} target="_blank" rel="noreferrer">
+            Open it in a new tab
+          </a>
+        </Dialog>
+      )}
+      {isErasing && (
+        <Confirm
+          title={`Erase ${id}?`}
+          label="Erase tenant"
+          toType={id}
+          action={() => api().call('eraseTenant', { path: { id } })}
+          onClose={() => setErasing(false)}
+        >
+          Its subscriptions, keys, events and log are removed for good.
+        </Confirm>
+      )}
+    </Group>
+  );
+}

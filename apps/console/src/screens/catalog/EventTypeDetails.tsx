@@ -1,0 +1,58 @@
+import { Button, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import type { EventType } from '../../api/types';
+import { useApiText } from '../../api/use-api';
+import { useSession } from '../../session/session';
+import { indentedTokens, membersOf } from '../../text/json';
+import { JsonBlock } from '../../ui/CodeBlock';
+import { Confirm } from '../../ui/Confirm';
+import { Notice } from '../../ui/Notice';
+import { Section } from '../../ui/Page';
+import { Loaded } from '../../ui/states';
+import { type Definition, EventTypeDialog } from './EventTypeDialog';
+
+function definitionIn(json: string): Definition {
+  const { name, description, deprecated } = JSON.parse(json) as EventType;
+  const members = membersOf(json);
+  const exact = (member: string): string => {
+    const text = members.get(member)!;
+    return text === 'null' ? '' : indentedTokens(text).join('');
+  };
+  return { name, description, deprecated, example: exact('example'), schema: exact('schema') };
+}
+
+export function EventTypeDetails({ name }: { name: string }): ReactNode {
+  const query = useApiText('getEventType', { path: { name } });
+  return <Loaded query={query}>{(json) => <Details type={definitionIn(json)} />}</Loaded>;
+}
+
+function Details({ type }: { type: Definition }): ReactNode {
+  const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const close = (): void => setDialog(undefined);
+  const actions = useSession().isAdmin && (
+    <>
+      <Button onClick={() => setDialog('edit')}>Edit</Button>
+      <Button onClick={() => setDialog('remove')}>Remove</Button>
+    </>
+  );
+  return (
+    <Section title={type.name} actions={actions}>
+      {type.deprecated && <Notice tone="warn">This type is deprecated.</Notice>}
+      <Text style={{ whiteSpace: 'pre-wrap' }}>{type.description}</Text>
+      {type.example && <JsonBlock title="Example" json={type.example} />}
+      {type.schema && <JsonBlock title="Schema" json={type.schema} />}
+      {dialog === 'edit' && <EventTypeDialog type={type} onClose={close} />}
+      {dialog === 'remove' && (
+        <Confirm
+          title={`Remove ${type.name}?`}
+          label="Remove"
+          action={() => api().call('deleteEventType', { path: { name: type.name } })}
+          onClose={close}
+        >
+          It leaves the catalogue. It can still be published and subscribed to.
+        </Confirm>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,51 @@
+import { SimpleGrid, Text, UnstyledButton } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useApi } from '../../api/use-api';
+import { useFilters } from '../../filters/use-filters';
+import { fromNow } from '../../text/time';
+import { humanize, number } from '../../text/words';
+import { ErrorNotice } from '../../ui/Notice';
+
+const NAMES: Record<string, string> = {
+  dns: 'Name not found',
+  connect: 'Could not connect',
+  tls: 'TLS failed',
+  timeout: 'Timed out',
+  reset: 'Connection dropped',
+  oauth2: 'OAuth 2 failed',
+  expired: 'Waited too long',
+};
+
+export const causeName = (cause: string): string => NAMES[cause] ?? humanize(cause);
+
+export function Causes(): ReactNode {
+  const { params, tenant, set } = useFilters();
+  const { data, error } = useApi('listDeadLetterCauses', {
+    query: { tenant_id: tenant, subscription_id: params.subscription },
+  });
+  if (!data?.items.length) return <ErrorNotice error={error} />;
+  return (
+    <SimpleGrid cols={{ base: 2, sm: 3, lg: 5 }} spacing="sm" role="group" aria-label="Causes">
+      {data.items.map(({ cause, count, newest_at }) => (
+        <UnstyledButton
+          key={cause}
+          className="panel"
+          px="md"
+          py="xs"
+          aria-pressed={cause === params.cause}
+          onClick={() => set({ cause: cause === params.cause ? null : cause })}
+        >
+          <Text component="div" size="sm" fw={500}>
+            {causeName(cause)}
+          </Text>
+          <Text component="div" size="xl" fw={650}>
+            {number(count)}
+          </Text>
+          <Text component="div" size="xs" c="dimmed">
+            Latest {fromNow(newest_at)}
+          </Text>
+        </UnstyledButton>
+      ))}
+    </SimpleGrid>
+  );
+}

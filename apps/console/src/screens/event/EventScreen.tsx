@@ -1,0 +1,96 @@
+import { Box, Button, Grid, Stack } from '@mantine/core';
+import { type ReactNode, useMemo, useState } from 'react';
+import { useNavigate, useParams } from 'react-router';
+import { api } from '../../api/client';
+import type { Event } from '../../api/types';
+import { OFTEN_MS, useApiText } from '../../api/use-api';
+import { useFilters } from '../../filters/use-filters';
+import { useSession } from '../../session/session';
+import { membersOf } from '../../text/json';
+import { pathWith } from '../../text/paths';
+import { utcTime } from '../../text/time';
+import { Badge } from '../../ui/Badge';
+import { JsonBlock } from '../../ui/CodeBlock';
+import { TenantLink } from '../../ui/columns';
+import { Confirm } from '../../ui/Confirm';
+import { CopyableId } from '../../ui/Copy';
+import { Facts } from '../../ui/Facts';
+import { Page, Section } from '../../ui/Page';
+import { Loaded } from '../../ui/states';
+import { Time } from '../../ui/Time';
+import { Verdicts } from './Verdicts';
+
+/** A dead or skipped delivery may be replayed at any moment. */
+const mayChange = (json: string): boolean =>
+  (JSON.parse(json) as Event).deliveries.some(({ status }) => status !== 'succeeded' && status !== 'cancelled');
+
+export default function EventScreen(): ReactNode {
+  const query = useApiText(
+    'getEvent',
+    { path: { event_id: useParams().id! }, query: { tenant_id: useFilters().tenant } },
+    { refetchInterval: ({ state }) => !!state.data && mayChange(state.data) && 2 * OFTEN_MS },
+  );
+  return <Loaded query={query}>{(json) => <EventPage json={json} />}</Loaded>;
+}
+
+function EventPage({ json }: { json: string }): ReactNode {
+  const { isStaff, isAdmin } = useSession();
+  const event = useMemo(() => JSON.parse(json) as Event, [json]);
+  const exact = useMemo(() => membersOf(json), [json]);
+  return (
+    <Page
+      title={event.event_type}
+      parent={{ to: pathWith('/events', { tenant: isStaff ? event.tenant_id : null }), label: 'Events' }}
+      badges={event.test && <Badge>Test</Badge>}
+      actions={isAdmin && <Erase event={event} />}
+    >
+      <Grid gap="xl">
+        <Grid.Col span={{ base: 12, lg: 7 }}>
+          <Verdicts event={event} />
+        </Grid.Col>
+        <Grid.Col span={{ base: 12, lg: 5 }}>
+          <Section title="Event">
+            <Stack gap="sm">
+              <Box className="panel" p="md">
+                <Facts
+                  of={{
+                    Id: <CopyableId name="event id" value={event.event_id} />,
+                    Tenant: isStaff && <TenantLink id={event.tenant_id} />,
+                    Accepted: <Time value={event.created_at} />,
+                    'In UTC': utcTime(event.created_at),
+                    Occurred: event.occurred_at,
+                    'Ordering key': event.ordering_key,
+                    'Callback URL': event.callback_url,
+                  }}
+                />
+              </Box>
+              <JsonBlock title="Payload" json={exact.get('data')!} />
+              {event.versions && <JsonBlock title="Other versions" json={exact.get('versions')!} />}
+            </Stack>
+          </Section>
+        </Grid.Col>
+      </Grid>
+    </Page>
+  );
+}
+
+function Erase({ event: { event_id, tenant_id } }: { event: Event }): ReactNode {
+  const [isAsking, setAsking] = useState(false);
+  const navigate = useNavigate();
+  return (
+    <>
+      <Button onClick={() => setAsking(true)}>Erase</Button>
+      {isAsking && (
+        <Confirm
+          title="Erase this event?"
+          label="Erase event"
+          action={() => api().call('eraseEvent', { path: { event_id }, query: { tenant_id } })}
+          onGone={() => navigate('/events')}
+          onClose={() => setAsking(false)}
+        >
+          Its payload, deliveries and attempts are removed for good. What still waits will not be sent.
+        </Confirm>
+      )}
+    </>
+  );
+}

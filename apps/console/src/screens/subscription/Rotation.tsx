@@ -1,0 +1,66 @@
+import { Button, NativeSelect, Text } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import type { Subscription } from '../../api/types';
+import { useAction, useButtonAction } from '../../api/use-action';
+import { useSession } from '../../session/session';
+import { CodeBlock } from '../../ui/CodeBlock';
+import { Dialog } from '../../ui/Dialog';
+import { Notice } from '../../ui/Notice';
+import { ShownOnce } from '../../ui/ShownOnce';
+import { Time } from '../../ui/Time';
+
+const OVERLAPS = [
+  { value: '0', label: 'Not at all: it has leaked' },
+  { value: '3600', label: 'For an hour' },
+  { value: '86400', label: 'For 24 hours' },
+  { value: '604800', label: 'For 7 days' },
+];
+
+export function RotateDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
+  const [overlap, setOverlap] = useState('86400');
+  const rotate = useAction(() =>
+    api().call('rotateSecret', { path: { id }, body: { overlap_seconds: Number(overlap) } }),
+  );
+  if (rotate.data) {
+    return (
+      <Dialog title="Rotate secret" onClose={onClose} sticky>
+        <ShownOnce title="Signing secret" secret={rotate.data.secret} />
+        {rotate.data.public_key && <CodeBlock title="Public key" text={rotate.data.public_key} />}
+        <Text size="sm">{rotate.data.note}</Text>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog title="Rotate secret" onClose={onClose} state={rotate} submit={{ label: 'Rotate', run: rotate.mutate }}>
+      <NativeSelect
+        label="Keep signing with the old secret too"
+        description="That gives you time to install the new one without losing an event."
+        data={OVERLAPS}
+        value={overlap}
+        onChange={(event) => setOverlap(event.target.value)}
+      />
+    </Dialog>
+  );
+}
+
+export function RotationNotice({ subscription: { id, overlap_ends_at } }: { subscription: Subscription }): ReactNode {
+  const { isOwner } = useSession();
+  const complete = useButtonAction(() => api().call('completeRotation', { path: { id } }));
+  if (!overlap_ends_at) return null;
+  return (
+    <Notice
+      tone="info"
+      action={
+        isOwner && (
+          <Button loading={complete.isPending} onClick={() => complete.mutate()}>
+            Finish rotation
+          </Button>
+        )
+      }
+    >
+      The old and the new secret both sign until <Time value={overlap_ends_at} />. If the receiver checks only{' '}
+      <code>X-Webhook-Signature</code>, finish the rotation when you install the new secret.
+    </Notice>
+  );
+}

@@ -1,0 +1,83 @@
+import { Box, Button, Group, Stack, Text, TextInput } from '@mantine/core';
+import { type ReactNode, useState } from 'react';
+import { api } from '../../api/client';
+import { messageOf } from '../../api/errors';
+import { isVerifying } from '../../api/queries';
+import type { Subscription } from '../../api/types';
+import { useAction } from '../../api/use-action';
+import { OFTEN_MS, SELDOM_MS, useApi } from '../../api/use-api';
+import { Badge } from '../../ui/Badge';
+import { Notice } from '../../ui/Notice';
+import { Time } from '../../ui/Time';
+import { VerifyButton } from './StatusNotice';
+
+export function Verification({ subscription }: { subscription: Subscription }): ReactNode {
+  const { id, status, status_reason, pending_url } = subscription;
+  const { data: tries } = useApi(
+    'listVerifications',
+    { path: { id }, query: { limit: 3 } },
+    { refetchInterval: isVerifying(subscription) ? OFTEN_MS : SELDOM_MS },
+  );
+  return (
+    <Stack gap="xs">
+      <Notice tone={status === 'failed' ? 'bad' : 'info'} action={<VerifyButton id={id} />}>
+        {pending_url && (
+          <Text inherit fw={600}>
+            Moving to {pending_url}
+          </Text>
+        )}
+        {status_reason}
+      </Notice>
+      <div className="panel rows">
+        {tries?.items.map((each) => (
+          <Group key={each.id} gap="xs" px="md" py={8} fz="sm">
+            <Badge tone={each.error ? 'bad' : 'info'}>Challenge</Badge>
+            <Box flex="1 1 14rem">
+              {each.error?.message ?? (each.status === 'pending' ? 'Waiting for the answer…' : 'It was returned.')}
+            </Box>
+            <Time value={each.started_at} />
+          </Group>
+        ))}
+        <PastedChallenge id={id} />
+      </div>
+    </Stack>
+  );
+}
+
+function PastedChallenge({ id }: { id: string }): ReactNode {
+  const [challenge, setChallenge] = useState('');
+  const paste = useAction(() =>
+    api().call('verifySubscription', { path: { id }, body: { challenge: challenge.trim() } }),
+  );
+  return (
+    <Box
+      component="form"
+      px="md"
+      py="sm"
+      onSubmit={(event) => {
+        event.preventDefault();
+        paste.mutate();
+      }}
+    >
+      <TextInput
+        size="xs"
+        label="Or paste the challenge"
+        description="If your tool can show a request but not answer it, copy the value of “challenge” from its body."
+        required
+        withAsterisk={false}
+        autoComplete="off"
+        value={challenge}
+        onChange={(event) => setChallenge(event.target.value)}
+        error={paste.error && messageOf(paste.error)}
+        inputContainer={(input) => (
+          <Group gap="xs" wrap="nowrap" align="flex-end" maw={520}>
+            <Box flex={1}>{input}</Box>
+            <Button type="submit" loading={paste.isPending}>
+              Confirm
+            </Button>
+          </Group>
+        )}
+      />
+    </Box>
+  );
+}

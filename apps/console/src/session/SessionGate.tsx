@@ -1,0 +1,62 @@
+import { Text } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, use, useEffect } from 'react';
+import { api } from '../api/client';
+import { statusOf } from '../api/errors';
+import { BrandingContext } from '../app/branding';
+import { Failure } from '../ui/states';
+import { isEmbedded, isPortalKey, rememberForNewTabs, useKey } from './key-store';
+import { MeContext } from './session';
+import { Doorway, SignIn } from './SignIn';
+
+/** What can travel in a header. */
+const WELL_FORMED = /^[ -~]+$/;
+
+export function SessionGate({ children }: { children: ReactNode }): ReactNode {
+  const key = useKey();
+  const isWellFormed = WELL_FORMED.test(key ?? '');
+  const query = useQuery({
+    queryKey: ['me'],
+    queryFn: () => api().call('getMe'),
+    enabled: isWellFormed,
+    staleTime: Infinity,
+  });
+  const me = query.data;
+  const isStaff = me?.role === 'admin' || me?.role === 'support';
+
+  useEffect(() => {
+    if (isStaff) rememberForNewTabs();
+  }, [isStaff]);
+
+  if (!isWellFormed || statusOf(query.error) === 401) {
+    if (isPortalKey(key) || isEmbedded) return <ExpiredLink />;
+    return <SignIn problem={key ? 'That key is unknown, expired or revoked.' : undefined} />;
+  }
+  if (!me) {
+    return (
+      query.error && (
+        <Doorway title="Not available">
+          <Failure error={query.error} retry={query.refetch} />
+        </Doorway>
+      )
+    );
+  }
+  if (!isStaff && me.role !== 'subscriber') {
+    return <SignIn problem={`A ${me.role} key is for programs, and cannot open the console.`} />;
+  }
+  return <MeContext value={me}>{children}</MeContext>;
+}
+
+function ExpiredLink(): ReactNode {
+  const { name } = use(BrandingContext);
+  return (
+    <Doorway title="This link has expired">
+      <Text>
+        {isEmbedded
+          ? 'Reload the page to go on.'
+          : `Go back to ${name ?? 'the application that sent you here'} and open your webhook settings again to get a new one.`}
+      </Text>
+      <Text c="dimmed">Your webhooks are not affected.</Text>
+    </Doorway>
+  );
+}

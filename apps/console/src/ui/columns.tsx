@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import { pathWith } from '../text/paths';
+import type { Column } from './DataTable';
+import { Time } from './Time';
+
+export function TenantLink({ id }: { id: string }): ReactNode {
+  return <Link to={pathWith('/', { tenant: id })}>{id}</Link>;
+}
+
+export const tenantColumn: Column<{ tenant_id: string | null }> = {
+  title: 'Tenant',
+  minor: true,
+  width: 150,
+  cell: ({ tenant_id }) => tenant_id ?? '–',
+};
+
+export const timeColumn = (title: string, minor = true): Column<{ created_at: string }> => ({
+  title,
+  minor,
+  width: 160,
+  align: 'right',
+  cell: ({ created_at }) => <Time value={created_at} />,
+});
