@@ -1,2 +1,12 @@
 export * from './client/index.js';
+export type { Queryable } from './database.js';
+export type { Logger } from './logger.js';
+export { addToOutbox, createOutbox, OUTBOX_SCHEMA, type OutboxEvent } from './outbox/outbox.js';
+export { Relay, type RefusedEvent, type RelayOptions } from './outbox/relay.js';
+export { expressHandler, fastifyPlugin, fetchHandler, mountOnNest } from './receiver/adapters.js';
+export type { BareData, ReceivedEvent } from './receiver/event.js';
+export { INBOX_SCHEMA, type EventName, type FailedEvent } from './receiver/inbox.js';
+export { Receiver, type Answer, type ReceiverOptions } from './receiver/receiver.js';
+export type { Handler } from './receiver/runner.js';
 export * from './signing.js';
+export { ParsedBodyError, VerificationError, Verifier, type RequestHeaders, type VerifierOptions } from './verifier.js';

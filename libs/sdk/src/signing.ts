@@ -35,7 +35,7 @@ export class HmacSigner {
   }
 }
 
-export const standardContent = ({ id, timestamp, body }: Signed): Buffer =>
+export const standardContent = ({ id, timestamp, body }: Signed): Uint8Array =>
   Buffer.concat([Buffer.from(`${id}.${timestamp}.`), body]);
 
 /** The asymmetric Standard Webhooks signature. */
