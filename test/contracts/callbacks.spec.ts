@@ -34,6 +34,19 @@ test('a waiting callback follows its subscription to a new URL', async () => {
   expect((await moved.untilRequests(1))[0].path).toBe('/b/7');
 });
 
+test('a callback comes in the version that its subscription names, and in order', async () => {
+  const tenant = newTenant();
+  const receiver = await startReceiver(({ headers }) => (headers['x-webhook-attempt'] === '1' ? 500 : 200));
+  await api.subscribe(tenant, receiver.url, { events: ['task.created.v2'], ordered: true, retry_schedule: [1] });
+  const callbackOf = (n: number) => ({ callback_url: `${receiver.url}/${n}`, versions: { v2: n } });
+  await api.publishMany(tenant, 2, callbackOf);
+  const requests = await receiver.untilRequests(4);
+  expect(requests.map(({ path, json }) => `${path} ${json.event_type} ${json.data}`)).toEqual(
+    [0, 0, 1, 1].map((n) => `/${n} task.created.v2 ${n}`),
+  );
+  await api.untilDelivery(await api.publish(tenant, {}, { callback_url: receiver.url }), { reason: 'version_missing' });
+});
+
 test('any other URL is refused, and nothing is stored', async () => {
   const tenant_id = newTenant();
   const [{ url }, stranger] = [await startReceiver(), await startReceiver()];

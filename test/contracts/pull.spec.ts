@@ -1,3 +1,4 @@
+import { verify } from 'node:crypto';
 import { Webhook } from 'standardwebhooks';
 import type { Api } from '../support/api.js';
 import { cleanUp, install, newTenant } from '../support/hookwright.js';
@@ -91,6 +92,20 @@ test.concurrent('order, max_concurrency and pause hold', async () => {
   expect(await pull({})).toEqual([]);
   await api.patch(path, { paused: false });
   expect(idsOf(await pull())).toEqual([a2, c1]);
+});
+
+test.concurrent('a version, a filter, the data format and ed25519 work together', async () => {
+  const options = { filter: { 'data.m': 1 }, payload_format: 'data', signature_scheme: 'ed25519' };
+  const { tenant, subscriber, subscription, path, pull } = await subscribe({ events: ['task.created.v2'], ...options });
+  await api.publishMany(tenant, 2, (n) => ({ versions: { v2: { m: n } } }));
+  const items = await pull();
+  expect(items).toMatchObject([{ body: '{"m":1}', headers: { 'x-webhook-event': 'task.created.v2' } }]);
+  const [{ headers, body }] = items;
+  const x = Buffer.from(subscription.public_key.replace('whpk_', ''), 'base64').toString('base64url');
+  const signed = Buffer.from(`${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`);
+  const signature = Buffer.from(headers['webhook-signature'].replace('v1a,', ''), 'base64');
+  expect(verify(null, signed, { format: 'jwk', key: { kty: 'OKP', crv: 'Ed25519', x } }, signature)).toBe(true);
+  expect((await subscriber.call('POST', `${path}/test`)).body.code).toBe('not_testable');
 });
 
 test.concurrent('rate_limit holds', async () => {

@@ -7,4 +7,5 @@ export * from './logger.js';
 export * from './loop.js';
 export * from './problem.js';
 export * from './rules.js';
+export * from './time-limit.js';
 export * from './version.js';

@@ -21,6 +21,14 @@ function parse(field: string, text: string): TargetUrl {
   }
 }
 
+/** A batch of callbacks would otherwise parse each of the tenant's URLs once for every event. */
+const parsedUrls = new WeakMap<Route, TargetUrl>();
+
+function urlOf(route: Route): TargetUrl {
+  if (!parsedUrls.has(route)) parsedUrls.set(route, parseTargetUrl(route.row.url!));
+  return parsedUrls.get(route)!;
+}
+
 /** The active subscription whose URL this is or lies below; of several, the closest. */
 export function findCallback(routes: Route[], field: string, text: string): Callback | undefined {
   const url = parse(field, text);
@@ -29,7 +37,7 @@ export function findCallback(routes: Route[], field: string, text: string): Call
   let closest: Callback | undefined;
   for (const route of routes) {
     if (route.row.status !== 'active' || !route.row.url) continue;
-    const { origin, path } = parseTargetUrl(route.row.url);
+    const { origin, path } = urlOf(route);
     if (origin !== url.origin) continue;
     if (path === url.path) return { route, suffix: null };
     // A query may be what tells one customer's endpoint from another's, so such a URL has nothing below it.

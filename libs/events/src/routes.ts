@@ -1,6 +1,6 @@
-import type { SubscriptionKey } from '@hookwright/common';
+import { SECOND, withinTime, type SubscriptionKey } from '@hookwright/common';
 import type { SkipReason, Subscription } from '@hookwright/database';
-import { compileFilter, EventMatcher, type Filter } from '@hookwright/subscriptions';
+import { compileFilter, EventMatcher, type Filter, type Match } from '@hookwright/subscriptions';
 import { typeOfVersion, type EnvelopeFields } from './envelope.js';
 import type { NewEvent } from './read-events.js';
 
@@ -16,7 +16,8 @@ export interface Route {
   filter?: Filter;
 }
 
-export type RoutedEvent = EnvelopeFields & Pick<NewEvent, 'parsed' | 'ordering_key'>;
+export type RoutedEvent = EnvelopeFields &
+  Pick<NewEvent, 'parsed' | 'ordering_key' | 'data'> & { versions?: Buffer | null };
 
 /** A delivery that is about to be stored. What is left out has its default. */
 export interface PlannedDelivery {
@@ -29,18 +30,17 @@ export interface PlannedDelivery {
   sendable: boolean;
 }
 
+/** Subscribers write filters, and many conditions on a very long array would hold up every publisher for seconds. */
+const FILTER_TIME_LIMIT_MS = SECOND / 2;
+const TIMED_FROM_BYTES = 64 * 1024;
+
 export const routeOf = (row: RouteRow): Route => ({
   row,
   matcher: new EventMatcher(row.events),
   filter: row.filter ? compileFilter(row.filter) : undefined,
 });
 
-export function deliveryTo(
-  { row }: Route,
-  event: RoutedEvent,
-  version?: number,
-  skipped?: SkipReason,
-): PlannedDelivery {
+function shapedDelivery({ row }: Route, event: RoutedEvent, version?: number, skipped?: SkipReason): PlannedDelivery {
   if (row.status === 'failed' || row.status === 'disabled') skipped ??= `subscription_${row.status}`;
   return {
     subscription_key: row.key,
@@ -56,23 +56,34 @@ export function deliveryTo(
 function passes(filter: Filter, event: RoutedEvent, version?: number): boolean {
   const { event_id, event_type, occurred_at, tenant_id, parsed } = event;
   const data = version ? parsed.versions![`v${version}`] : parsed.data;
+  const judge = (): boolean =>
+    filter({ event_id, event_type: typeOfVersion(event_type, version ?? null), occurred_at, tenant_id, data });
+  const { length } = version ? event.versions! : event.data;
   try {
-    return filter({ event_id, event_type: typeOfVersion(event_type, version ?? null), occurred_at, tenant_id, data });
+    return length < TIMED_FROM_BYTES ? judge() : withinTime(FILTER_TIME_LIMIT_MS, judge);
   } catch {
     // A payload on which the filter cannot be judged is sent, rather than lost or refused.
     return true;
   }
 }
 
+function matchOf({ matcher }: Route, { event_type, parsed: { versions } }: RoutedEvent): Match | undefined {
+  return matcher.match(event_type, versions ? Object.keys(versions).map((name) => Number(name.slice(1))) : undefined);
+}
+
+/** The delivery to this subscription, in the shape that it names, whether or not it asks for the event. */
+export function deliveryTo(route: Route, event: RoutedEvent, match = matchOf(route, event)): PlannedDelivery {
+  return match === 'version_missing'
+    ? shapedDelivery(route, event, undefined, match)
+    : shapedDelivery(route, event, match === 'base' ? undefined : match);
+}
+
 /** The delivery that this subscription gets of this event, if any. */
 export function planDelivery(route: Route, event: RoutedEvent): PlannedDelivery | undefined {
-  const { versions } = event.parsed;
-  const match = route.matcher.match(
-    event.event_type,
-    versions ? Object.keys(versions).map((name) => Number(name.slice(1))) : undefined,
-  );
+  const match = matchOf(route, event);
   if (match === undefined) return undefined;
-  if (match === 'version_missing') return deliveryTo(route, event, undefined, match);
-  const version = match === 'base' ? undefined : match;
-  return !route.filter || passes(route.filter, event, version) ? deliveryTo(route, event, version) : undefined;
+  const { filter } = route;
+  const isLeftOut =
+    filter && match !== 'version_missing' && !passes(filter, event, match === 'base' ? undefined : match);
+  return isLeftOut ? undefined : deliveryTo(route, event, match);
 }
