@@ -9,8 +9,8 @@ import {
   type Rule,
 } from '@hookwright/common';
 import type { EventType } from '@hookwright/database';
-import { BadSchema } from './schema/bundle.js';
 import { compileSchema, type Validate } from './schema/compile.js';
+import { BadSchema } from './schema/references.js';
 
 /** An entry of the catalogue that is ready to be stored. */
 export type Definition = Pick<EventType, 'name' | 'description' | 'schema' | 'example' | 'deprecated'>;
@@ -40,9 +40,9 @@ export const nameRule: Rule = (name) =>
   name === 'openapi' ? 'is taken by the route /event-types/openapi' : eventTypeRule(name);
 
 /** Compiles a schema, or refuses it under the name `field`. */
-export function checkedSchema(schema: unknown, field: string): Validate {
+export function checkedSchema(schema: unknown, field: string, compiledBefore?: Set<string>): Validate {
   try {
-    return compileSchema(schema);
+    return compileSchema(schema, compiledBefore);
   } catch (error) {
     if (error instanceof RangeError) throw invalid(field, 'nests too deeply');
     throw error instanceof BadSchema ? invalid(field, error.message) : error;

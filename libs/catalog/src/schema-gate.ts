@@ -2,6 +2,7 @@ import { countMembers, invalidFields, isObject, SECOND, type FieldError } from '
 import { Database, type Statement } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { compileSchema, type Validate } from './schema/compile.js';
 
 /** One shape of one event, and the name of its field in the request. */
@@ -19,6 +20,9 @@ const SCHEMA_VERSIONS: Statement = {
 
 /** A change made through another node holds within this time. */
 const TRUST_MS = 0.9 * SECOND;
+
+/** How long the checks of a batch may keep the process to themselves. */
+const TIME_SLICE_MS = 20;
 
 const parsedMembers = (value: unknown): number =>
   typeof value !== 'object' || value === null
@@ -61,6 +65,7 @@ export class SchemaGate {
   async check(payloads: Payload[]): Promise<void> {
     if (performance.now() - this.readAt >= TRUST_MS) await this.read();
     const errors: FieldError[] = [];
+    let sliceEnd = performance.now() + TIME_SLICE_MS;
     for (const { type, field, value, bytes } of payloads) {
       const version = this.versions.get(type);
       if (!version) continue;
@@ -70,6 +75,12 @@ export class SchemaGate {
       // Parsers disagree on which of two members with one name counts, so a receiver might read the unchecked one.
       else if (countMembers(bytes) !== parsedMembers(value))
         errors.push({ field, message: 'has an object with the same key twice' });
+      if (performance.now() > sliceEnd) {
+        // The batch is refused anyway, and finding its other faults may take as long again for each.
+        if (error && performance.now() > sliceEnd + SECOND) break;
+        await yieldToOthers();
+        sliceEnd = performance.now() + TIME_SLICE_MS;
+      }
     }
     if (errors.length) throw invalidFields(errors);
   }

@@ -1,5 +1,6 @@
 import { isObject } from '@hookwright/common';
-import { BadSchema, resolvePointer, type SchemaObject } from '../schema/bundle.js';
+import type { SchemaObject } from '../schema/bundle.js';
+import { BadSchema, resolveReference } from '../schema/references.js';
 
 /** An event type as a document describes it. Its schema may refer to anything in that document. */
 export interface DescribedEvent {
@@ -10,7 +11,7 @@ export interface DescribedEvent {
   example: unknown;
 }
 
-const ENVELOPE_FIELDS = ['event_id', 'event_type', 'occurred_at', 'tenant_id'];
+const ENVELOPE_FIELDS = ['event_id', 'event_type', 'occurred_at', 'tenant_id', 'type'];
 
 const objectOf = (value: unknown): SchemaObject => (isObject(value) ? value : {});
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
@@ -29,9 +30,11 @@ export class EventFinder {
       media.example,
       ...Object.values(objectOf(media.examples)).map((example) => this.follow(example).value),
     ];
-    const body = this.follow(media.schema);
-    const branches = listOf(body.oneOf ?? body.anyOf);
-    const { propertyName = 'event_type', mapping } = objectOf(body.discriminator);
+    const { union, shared } = this.unionOf(media.schema);
+    const branches = listOf(union.oneOf ?? union.anyOf);
+    const { propertyName = this.tagOf([branches[0] ?? media.schema, ...shared]), mapping } = objectOf(
+      union.discriminator,
+    );
     const field = String(propertyName);
 
     const namesOf = (branch: unknown): string[] => {
@@ -41,16 +44,18 @@ export class EventFinder {
         (name) => $ref && [$ref, component].includes(objectOf(mapping)[name] as string),
       );
       const names = mapped.length ? mapped : this.valuesOf(branch, field);
-      return names.length || !body.discriminator || !component ? names : [component];
+      return names.length || !union.discriminator || !component ? names : [component];
     };
-    if (!branches.length || branches.some((branch) => !namesOf(branch).length)) {
-      const [own, other] = this.valuesOf(media.schema, 'event_type');
-      const event = this.describe(own && !other ? own : key, [media.schema], examples);
+    const names = branches.flatMap(namesOf);
+    const isToldApart =
+      names.length &&
+      branches.every((branch) => namesOf(branch).length) &&
+      (union.discriminator || new Set(names).size === names.length);
+    if (!isToldApart) {
+      const event = this.describe(this.nameIn(media.schema) ?? key, [media.schema], examples);
       const deprecated = operation.deprecated === true || event.deprecated;
       return [{ ...event, description: operation.description ?? operation.summary ?? event.description, deprecated }];
     }
-    const { properties, required, allOf } = body;
-    const shared = properties || allOf ? [{ properties, required, allOf }] : [];
     return branches.flatMap((branch) =>
       namesOf(branch).map((name) =>
         this.describe(
@@ -62,12 +67,41 @@ export class EventFinder {
     );
   }
 
+  /** The union that a body is, or has in its `allOf`, and the schemas that stand beside it. */
+  private unionOf(schema: unknown): { union: SchemaObject; shared: unknown[] } {
+    const body = this.follow(schema);
+    const isUnion = ({ oneOf, anyOf }: SchemaObject): boolean => Boolean(oneOf ?? anyOf);
+    const nested = isUnion(body) ? undefined : listOf(body.allOf).find((part) => isUnion(this.follow(part)));
+    const { properties, required } = body;
+    const others = listOf(body.allOf).filter((part) => part !== nested);
+    const allOf = others.length ? others : undefined;
+    return {
+      union: nested ? { discriminator: body.discriminator, ...this.follow(nested) } : body,
+      shared: properties || allOf ? [{ properties, required, allOf }] : [],
+    };
+  }
+
+  /** A `type` of one word, such as "event" or "Issue", is often shared by several webhooks. */
+  private nameIn(body: unknown): string | undefined {
+    const tag = this.tagOf([body]);
+    const [name, other] = this.valuesOf(body, tag);
+    return !other && (tag !== 'type' || name?.includes('.')) ? name : undefined;
+  }
+
+  /** The field that names the event. Standard Webhooks and CloudEvents call it `type`, and put it beside `data`. */
+  private tagOf(body: unknown[]): string {
+    return !this.hasField(body, 'event_type') && this.hasField(body, 'data') ? 'type' : 'event_type';
+  }
+
+  private hasField(body: unknown[], field: string): boolean {
+    return body.some((schema) => this.schemasOf(schema, field).length);
+  }
+
   /** If the body is an envelope, the event is what it has under `data`; otherwise it is the whole body. */
   private describe(name: string, body: unknown[], bodyExamples: unknown[]): DescribedEvent {
     const own = this.follow(body[0]);
     const data = body.flatMap((schema) => this.schemasOf(schema, 'data'));
-    const hasField = (field: string): boolean => body.some((schema) => this.schemasOf(schema, field).length);
-    const isEnvelope = data.length > 0 && (hasField('type') || ENVELOPE_FIELDS.some(hasField));
+    const isEnvelope = data.length > 0 && ENVELOPE_FIELDS.some((field) => this.hasField(body, field));
     const parts = (isEnvelope ? data : body).filter((part) => part !== undefined);
     const examplesIn = (schema: unknown): unknown[] => [
       this.follow(schema).example,
@@ -105,7 +139,7 @@ export class EventFinder {
   private schemasOf(schema: unknown, field: string, seen = new Set<unknown>()): unknown[] {
     if (!isObject(schema) || seen.has(schema)) return [];
     seen.add(schema);
-    const parts = [schema.$ref && resolvePointer(this.document, schema.$ref), ...listOf(schema.allOf)];
+    const parts = [schema.$ref && resolveReference(this.document, schema.$ref), ...listOf(schema.allOf)];
     const own = objectOf(schema.properties)[field];
     return [...parts.flatMap((part) => this.schemasOf(part, field, seen)), ...(own === undefined ? [] : [own])];
   }
@@ -116,7 +150,7 @@ export class EventFinder {
     for (let hops = 0; current.$ref; hops++) {
       if (hops > 20) throw new BadSchema('refers to itself without end');
       const { $ref, ...beside } = current;
-      const target = objectOf(resolvePointer(this.document, $ref));
+      const target = objectOf(resolveReference(this.document, $ref));
       if (['properties', 'required', 'allOf'].some((keyword) => keyword in beside)) break;
       current = { ...target, ...beside };
     }

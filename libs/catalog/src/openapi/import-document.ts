@@ -1,8 +1,9 @@
 import { decodeText, invalid, isObject, Problem } from '@hookwright/common';
-import { load } from 'js-yaml';
+import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import { checkedSchema, MOST_DESCRIPTION_LENGTH, nameRule, type Definition } from '../definition.js';
-import { BadSchema, bundle, standalone, type SchemaObject } from '../schema/bundle.js';
+import { bundle, standalone, type SchemaObject } from '../schema/bundle.js';
+import { BadSchema } from '../schema/references.js';
 import { EventFinder, type DescribedEvent } from './find-events.js';
 import { VERIFICATION_TYPE } from './webhook-operation.js';
 
@@ -27,7 +28,7 @@ function parse(bytes: Buffer): SchemaObject {
   let document: unknown;
   try {
     // JSON is YAML too, but its own parser is many times faster.
-    document = /^\s*\{\s*"/.test(text) ? JSON.parse(text) : load(text);
+    document = /^\s*\{\s*"/.test(text) ? JSON.parse(text) : load(text, { schema: CORE_SCHEMA.withTags(mergeTag) });
   } catch (error) {
     throw new Problem(
       400,
@@ -40,7 +41,14 @@ function parse(bytes: Buffer): SchemaObject {
   return document;
 }
 
-function definitionOf(event: DescribedEvent, document: SchemaObject, field: string, warnings: string[]): Definition {
+/** What the types of one document share. */
+interface Importing {
+  document: SchemaObject;
+  warnings: string[];
+  compiled: Set<string>;
+}
+
+function definitionOf(event: DescribedEvent, field: string, { document, warnings, compiled }: Importing): Definition {
   const name = event.name
     .trim()
     .replace(/[/:]+/g, '.')
@@ -53,7 +61,7 @@ function definitionOf(event: DescribedEvent, document: SchemaObject, field: stri
   const schemaText = JSON.stringify(schema);
   if (schemaText.length > MOST_SCHEMA_BYTES)
     throw invalid(field, `has a schema of more than ${MOST_SCHEMA_BYTES} bytes`);
-  const validate = checkedSchema(schema, field);
+  const validate = checkedSchema(schema, field, compiled);
   let example = event.example === undefined ? null : JSON.stringify(event.example);
   const mismatch = example && validate(event.example, example.length, 'example');
   if (mismatch) {
@@ -76,12 +84,12 @@ export async function importDocument(bytes: Buffer): Promise<{ definitions: Defi
   const webhooks = document.webhooks ?? document['x-webhooks'];
   const finder = new EventFinder(document);
   const definitions = new Map<string, Definition>();
-  const warnings: string[] = [];
+  const importing: Importing = { document, warnings: [], compiled: new Set() };
   for (const [key, pathItem] of Object.entries(isObject(webhooks) ? webhooks : {})) {
     const field = `webhooks.${key}`;
     try {
       for (const event of key === VERIFICATION_TYPE ? [] : finder.eventsOf(key, pathItem)) {
-        const definition = definitionOf(event, document, field, warnings);
+        const definition = definitionOf(event, field, importing);
         if (definitions.has(definition.name)) throw invalid(field, `describes ${definition.name} a second time`);
         if (definitions.set(definition.name, definition).size > MOST_TYPES)
           throw invalid('webhooks', `has more than ${MOST_TYPES} event types`);
@@ -94,5 +102,5 @@ export async function importDocument(bytes: Buffer): Promise<{ definitions: Defi
   }
   if (!definitions.size)
     throw invalid('webhooks', 'must be a top-level section of the document, with at least one webhook');
-  return { definitions: [...definitions.values()], warnings };
+  return { definitions: [...definitions.values()], warnings: importing.warnings };
 }

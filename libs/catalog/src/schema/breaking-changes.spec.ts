@@ -44,3 +44,19 @@ test.each([
   ],
   [tree(text), { ...tree(text), description: 'A tree.' }],
 ])('%# is safe', (before, after) => expect(breakingChanges(before, after)).toEqual([]));
+
+test.each([
+  ['data.*', (type: string) => ({ additionalProperties: { type } })],
+  ['data./^a/', (type: string) => ({ patternProperties: { '^a': { type } } })],
+  ['data[1]', (type: string) => ({ prefixItems: [{}, { type }] })],
+])('a retyped %s is breaking', (field, schemaOf) =>
+  expect(breakingChanges(schemaOf('string'), schemaOf('number'))).toEqual([
+    { field, message: 'is retyped from string to number' },
+  ]),
+);
+
+test('a list of types is the same as their union', () => {
+  const union = { anyOf: [{ type: 'number' }, { type: 'null' }] };
+  expect(breakingChanges(union, { type: ['integer', 'number', 'null'] })).toEqual([]);
+  expect(breakingChanges(union, { type: ['number', 'string'] })).toHaveLength(1);
+});

@@ -5,7 +5,18 @@ import { allows, shapeOf, type Shape } from './shape.js';
 /** Unions within unions multiply. Past this many comparisons the answer is "cannot tell". */
 const MOST_COMPARISONS = 50_000;
 
+/** One object for each, so that a comparison that has been made is recognised. */
+const OF_TYPE = new Map(
+  ['null', 'boolean', 'integer', 'number', 'string', 'array', 'object'].map((type) => [type, { type }]),
+);
+
 const describe = (types: Set<string> | undefined): string => (types ? [...types].join(' or ') : 'anything');
+
+/** `type: ["string", "null"]` is a union too. */
+function splitByType(schemas: Schema[], { types = new Set() }: Shape): Schema[][] | undefined {
+  const distinct = [...types].filter((type) => type !== 'integer' || !types.has('number'));
+  return distinct.length > 1 ? distinct.map((type) => [...schemas, OF_TYPE.get(type)!]) : undefined;
+}
 
 function ownChanges(before: Shape, after: Shape, field: string): FieldError[] {
   const { types } = before;
@@ -40,8 +51,8 @@ export function breakingChanges(oldSchema: unknown, newSchema: unknown): FieldEr
   function compareShapes(was: Schema[], is: Schema[], field: string): FieldError[] {
     const [before, after] = [shapeOf(older, was), shapeOf(newer, is)];
     // Each thing that may be sent now must fit one of those that could be sent before.
-    if (after.branches)
-      return after.branches.map((branch) => compare(was, branch, field)).find(({ length }) => length) ?? [];
+    const branches = after.branches ?? (before.branches && splitByType(is, after));
+    if (branches) return branches.map((branch) => compare(was, branch, field)).find(({ length }) => length) ?? [];
     if (before.branches) {
       return before.branches
         .map((branch) => compare(branch, is, field))
@@ -51,11 +62,15 @@ export function breakingChanges(oldSchema: unknown, newSchema: unknown): FieldEr
       const now = after.properties.get(name);
       return now ? compare(schemas, now, `${field}.${name}`) : [];
     });
+    const slots = [...before.slots].flatMap(([slot, schemas]) => {
+      const now = after.slots.get(slot);
+      return now ? compare(schemas, now, field + slot) : [];
+    });
     const items =
       before.items.length && after.types?.has('array') !== false
         ? compare(before.items, after.items, `${field}[]`)
         : [];
-    return [...ownChanges(before, after, field), ...members, ...items].slice(0, 50);
+    return [...ownChanges(before, after, field), ...members, ...slots, ...items].slice(0, 50);
   }
 
   return compare([older.schema], [newer.schema], 'data');

@@ -1,5 +1,5 @@
 import { isObject } from '@hookwright/common';
-import { unescape } from 'node:querystring';
+import { BadSchema, resolveReference } from './references.js';
 
 export type Schema = boolean | SchemaObject;
 export type SchemaObject = Record<string, unknown>;
@@ -9,9 +9,6 @@ export interface Bundle {
   schema: Schema;
   definitions: Map<string, Schema>;
 }
-
-/** Says what is wrong with a schema, in words that follow "schema". */
-export class BadSchema extends Error {}
 
 export const DEFS = '#/$defs/';
 
@@ -26,19 +23,11 @@ const MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'dependenci
 const DROPPED = ['$schema', '$id', '$anchor', '$defs', 'definitions', 'discriminator', 'nullable', 'additionalItems'];
 const REFUSED = ['$dynamicRef', '$recursiveRef', '$async'];
 
-export function resolvePointer(document: unknown, ref: unknown): unknown {
-  if (typeof ref !== 'string' || !/^#(\/|$)/.test(ref)) {
-    throw new BadSchema(
-      `refers to ${JSON.stringify(ref)}, but only references within the document, such as #/$defs/name, are followed`,
-    );
-  }
-  const parts = ref.split('/').slice(1);
-  return parts.reduce((node: unknown, part) => {
-    const name = unescape(part).replaceAll('~1', '/').replaceAll('~0', '~');
-    if (typeof node !== 'object' || !node || !Object.hasOwn(node, name))
-      throw new BadSchema(`refers to ${ref}, which does not exist`);
-    return (node as SchemaObject)[name];
-  }, document);
+/** Authors put `nullable` beside a reference or an `enum` too, and mean it. */
+function orNull(schema: SchemaObject): SchemaObject {
+  if (['$ref', 'enum', 'const', ...LISTS_IN_PLACE].some((keyword) => keyword in schema))
+    return { anyOf: [schema, { type: 'null' }] };
+  return typeof schema.type === 'string' ? { ...schema, type: [schema.type, 'null'] } : schema;
 }
 
 /** The same meaning in JSON Schema 2020-12, for the forms of older drafts and of OpenAPI 3.0. */
@@ -46,7 +35,6 @@ function modernised(given: SchemaObject): SchemaObject {
   const schema = { ...given };
   if (Array.isArray(given.items))
     Object.assign(schema, { prefixItems: given.items, items: given.additionalItems ?? true });
-  if (given.nullable === true && typeof given.type === 'string') schema.type = [given.type, 'null'];
   for (const [exclusive, bound] of [
     ['exclusiveMinimum', 'minimum'],
     ['exclusiveMaximum', 'maximum'],
@@ -56,7 +44,7 @@ function modernised(given: SchemaObject): SchemaObject {
   }
   for (const keyword of DROPPED) delete schema[keyword];
   if (typeof given.id === 'string') delete schema.id;
-  return schema;
+  return given.nullable === true ? orNull(schema) : schema;
 }
 
 /** The subschemas that apply to the same value as the schema itself. */
@@ -84,9 +72,9 @@ export function bundle(
       const wanted =
         String(ref)
           .split('/')
-          .slice(1)
           .pop()
-          ?.replace(/[^\w.-]/g, '_') || 'root';
+          ?.replace(/^#/, '')
+          .replace(/[^\w.-]/g, '_') || 'root';
       const name = definitions.has(wanted) || wanted in Object.prototype ? `${wanted}_${names.size}` : wanted;
       names.set(ref, name);
       definitions.set(name, true);
@@ -115,7 +103,7 @@ export function bundle(
 
   const schema = copy(root);
   // The map grows while it is walked.
-  for (const [ref, name] of names) definitions.set(name, copy(resolvePointer(document, ref)));
+  for (const [ref, name] of names) definitions.set(name, copy(resolveReference(document, ref)));
   return { schema, definitions };
 }
 

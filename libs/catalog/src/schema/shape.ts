@@ -11,6 +11,8 @@ export interface Shape {
   properties: Map<string, Schema[]>;
   required: Set<string>;
   items: Schema[];
+  /** The values of a map and the places of a tuple, by what they add to a path. */
+  slots: Map<string, Schema[]>;
   /** Its first `oneOf` or `anyOf`, each branch with the rest of the schema around it. */
   branches?: Schema[][];
 }
@@ -36,9 +38,17 @@ function partsOf(bundled: Bundle, schemas: Schema[], parts = new Set<SchemaObjec
 
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-/** `opened` are the unions of which `schemas` already hold a branch. */
+function slotsOf({ additionalProperties, patternProperties, prefixItems }: SchemaObject): [string, Schema][] {
+  const slots = [
+    ['.*', additionalProperties],
+    ...Object.entries(patternProperties ?? {}).map(([pattern, schema]): unknown[] => [`./${pattern}/`, schema]),
+    ...listOf(prefixItems).map((schema, index) => [`[${index}]`, schema]),
+  ];
+  return slots.filter(([, schema]) => isObject(schema)) as [string, Schema][];
+}
+
 export function shapeOf(bundled: Bundle, schemas: Schema[]): Shape {
-  const shape: Shape = { properties: new Map(), required: new Set(), items: [] };
+  const shape: Shape = { properties: new Map(), required: new Set(), items: [], slots: new Map() };
   const parts = partsOf(bundled, schemas);
   for (const part of parts) {
     const values = 'const' in part ? [part.const] : Array.isArray(part.enum) ? (part.enum as unknown[]) : undefined;
@@ -57,6 +67,7 @@ export function shapeOf(bundled: Bundle, schemas: Schema[]): Shape {
     }
     for (const name of listOf(part.required)) shape.required.add(name as string);
     if (isObject(part.items)) shape.items.push(part.items);
+    for (const [slot, schema] of slotsOf(part)) shape.slots.set(slot, [...(shape.slots.get(slot) ?? []), schema]);
     const union = listOf(part.oneOf ?? part.anyOf).filter(isObject);
     if (union.length && !union.some((branch) => parts.has(branch)))
       shape.branches ??= union.map((branch) => [...schemas, branch]);
