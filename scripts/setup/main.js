@@ -2,14 +2,10 @@
 import { ensureBuild } from './build.js';
 import { ensurePackages } from './packages.js';
 import { ensurePrograms } from './programs.js';
-import { say, SetupError } from './terminal.js';
+import { runSetup } from './terminal.js';
 
-try {
+await runSetup(async () => {
   ensurePackages();
   ensureBuild();
   await ensurePrograms(process.argv[2]);
-} catch (error) {
-  if (!(error instanceof SetupError)) throw error;
-  say(error.message);
-  process.exitCode = 1;
-}
+});

@@ -14,6 +14,17 @@ export function say(message) {
   console.error(`setup: ${message}`);
 }
 
+/** Reports a `SetupError` without its stack. */
+export async function runSetup(steps) {
+  try {
+    await steps();
+  } catch (error) {
+    if (!(error instanceof SetupError)) throw error;
+    say(error.message);
+    process.exitCode = 1;
+  }
+}
+
 /** Runs a command in the project's folder, and tells whether it succeeded. */
 export function run([program, ...args], env = {}) {
   const { status, signal, error } = spawnSync(program, args, {
