@@ -104,3 +104,10 @@ test('cleans up when its reader leaves, as `head` does', async () => {
   expect(await exited).toEqual([0, null]);
   expect(await subscriptionsOf(tenant)).toEqual([]);
 });
+
+test('says how to clean up if the server is still away when it is stopped', async () => {
+  const listener = await listen('--tenant', newTenant());
+  await server.stop();
+  expect(await listener.stop()).toBe(3);
+  expect(listener.log).toContain(`hookwright subscriptions delete ${/ as (\w+)\./.exec(listener.log)![1]}`);
+});

@@ -10,7 +10,7 @@ function parse(piece: Piece): Record<string, string | number | null | undefined>
   try {
     return JSON.parse(piece.bytes.toString()) as Record<string, string>;
   } catch (error) {
-    throw new BadEvent(piece, `it is not valid JSON: ${(error as Error).message}`);
+    throw new BadEvent(piece, `it is not valid JSON: ${(error as Error).message.replace(/\s+/g, ' ')}`);
   }
 }
 

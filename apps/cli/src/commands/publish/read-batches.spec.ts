@@ -29,13 +29,18 @@ test('finds the exact bytes of each event in any layout, wherever the chunks end
     .tuple(fc.jsonValue({ stringUnit: fc.constantFrom(...'{}[]"\\\né😀a') }), fc.constantFrom(0, 2))
     .map(([data, indent]) => JSON.stringify({ data }, null, indent));
   fc.assert(
-    fc.property(fc.array(text), fc.constantFrom(...LAYOUTS), fc.integer({ min: 1, max: 40 }), (texts, layout, size) => {
-      const bytes = Buffer.from(layout(texts));
-      const splitter = new EventSplitter();
-      const pieces = [];
-      for (let at = 0; at < bytes.length; at += size) pieces.push(...splitter.take(bytes.subarray(at, at + size)));
-      expect([...pieces, ...splitter.end()].map(({ bytes }) => bytes.toString())).toEqual(texts);
-    }),
+    fc.property(
+      fc.array(text, { minLength: 1 }),
+      fc.constantFrom(...LAYOUTS),
+      fc.integer({ min: 1, max: 40 }),
+      (texts, layout, size) => {
+        const bytes = Buffer.from(layout(texts));
+        const splitter = new EventSplitter();
+        const pieces = [];
+        for (let at = 0; at < bytes.length; at += size) pieces.push(...splitter.take(bytes.subarray(at, at + size)));
+        expect([...pieces, ...splitter.end()].map(({ bytes }) => bytes.toString())).toEqual(texts);
+      },
+    ),
   );
 });
 
@@ -60,6 +65,11 @@ test('does not hold an event that never ends', () => {
 test('notices a list that was cut short, and names UTF-16', async () => {
   expect((await read('[{"data":1},\n')).fault).toContain('before its list of events is closed');
   expect((await read(Buffer.from('\ufeff{"data":1}', 'utf16le'))).fault).toContain('1: it is not UTF-8');
+});
+
+test('takes an empty list, but not an empty file', async () => {
+  expect(await read('[]')).toEqual({ events: [] });
+  expect((await read('\n')).fault).toBe('1: the input is empty');
 });
 
 test('derives ids that differ for equal events and other files, and stay when a later line is mended', async () => {

@@ -36,6 +36,7 @@ export class EventSplitter {
   private count = 0;
   /** The brackets that must still close around the events, innermost last. */
   private readonly closers: number[] = [];
+  private hasList = false;
   private startLine = 1;
   private earlierBytes: Buffer = Buffer.alloc(0);
   private depth = 0;
@@ -66,7 +67,8 @@ export class EventSplitter {
         BATCH_OPENING.test(bytesTo(at).toString())
       ) {
         this.depth = 0;
-        this.closers.push(CLOSE_BRACE!, CLOSE_BRACKET!);
+        this.closers.push(CLOSE_BRACE!);
+        this.openList();
       }
     }
     if (!this.depth) return;
@@ -80,6 +82,13 @@ export class EventSplitter {
     if (this.depth) throw this.bad('the event lacks its closing brace');
     if (this.held) yield this.held;
     if (this.closers.length) throw this.bad('the input ends before its list of events is closed', this.line);
+    // An export that failed leaves an empty file, while one with nothing to export can leave `[]`.
+    if (!this.count && !this.hasList) throw this.bad('the input is empty');
+  }
+
+  private openList(): void {
+    this.hasList = true;
+    this.closers.push(CLOSE_BRACKET!);
   }
 
   private stepInString(byte: number): void {
@@ -94,7 +103,7 @@ export class EventSplitter {
       this.depth = 1;
       this.startLine = this.line;
       this.earlierBytes = Buffer.alloc(0);
-    } else if (byte === OPEN_BRACKET && !this.closers.length) this.closers.push(CLOSE_BRACKET!);
+    } else if (byte === OPEN_BRACKET && !this.closers.length) this.openList();
     else if (byte === this.closers.at(-1)) this.closers.pop();
     else if (!SEPARATORS.has(byte)) throw this.unexpected(byte);
     else if (byte !== NEWLINE) return undefined;

@@ -35,6 +35,9 @@ export function report(error: unknown, { json }: OutputOptions): number {
   if (error instanceof CommanderError) return error.exitCode && EXIT.usage;
   const { code, message, exitCode } = failureOf(error);
   const problem = error instanceof HookwrightError ? error.problem : undefined;
-  note(json ? JSON.stringify({ ...problem, code, detail: message }) : `hookwright: ${message}`);
+  if (json) note(JSON.stringify({ ...problem, code, detail: message }));
+  // Advice from a failed start has several lines. What a server or a file said stays on one.
+  else if (error instanceof HookwrightError || error instanceof Failure) note(`hookwright: ${message}`);
+  else for (const line of `hookwright: ${message}`.split('\n')) note(line);
   return exitCode;
 }
