@@ -1,7 +1,10 @@
+import { Receiver } from '@hookwright/sdk';
 import { createHmac } from 'node:crypto';
+import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp } from '../support/hookwright.js';
+import { startPostgres } from '../support/postgres.js';
 import { freePort } from '../support/processes.js';
 import { startReceiver, type Behaviour, type Received } from '../support/receiver.js';
 import { DRIVES_TERMINAL, HOSTILE, run } from './run.js';
@@ -68,6 +71,29 @@ test.concurrent.each(['reads the X-Webhook headers', 'reads the standard headers
     expect(outcome).toMatchObject({ code: 0, passed: true, failed: [], skipped: [] });
   },
 );
+
+test.concurrent("passes the SDK's receiver, on events of a given type, tenant and data", async () => {
+  const database = new pg.Pool({ connectionString: (await startPostgres()).url });
+  const orders: unknown[] = [];
+  const kit = new Receiver({
+    database,
+    secrets: SECRET,
+    handlers: { 'order.paid': (event) => orders.push(event) },
+    logger: { info() {}, warn() {}, error: console.error },
+  });
+  await kit.start();
+  const behaviour: Behaviour = async ({ path, body, headers }, response) => {
+    const answer = path === '/effects' ? { status: 200, body: `${orders.length}` } : await kit.receive(body, headers);
+    response.writeHead(answer.status).end(answer.body);
+  };
+  const { url } = Object.assign(await startReceiver(behaviour), { onChallenge: behaviour });
+  const event = ['--type', 'order.paid', '--tenant', 'acme', '--data', '{"order": 7}'];
+  const outcome = await check(url, ...event, '--effects-url', `${url}/effects`, '--max-seconds', '15');
+  await kit.stop();
+  await database.end();
+  expect(outcome).toMatchObject({ code: 0, failed: [], skipped: [] });
+  expect(orders[0]).toMatchObject({ tenant_id: 'acme', data: { order: 7 } });
+});
 
 test.concurrent('skips what a body-only signature and a missing --effects-url cannot show', async () => {
   const { url } = await receiverThat('reads the GitHub header');
