@@ -16,7 +16,7 @@ import { findProgram } from '../apps/cli/src/private-postgres/programs.js';
 import { scratchDir, Service, stopEverything } from './support/processes.js';
 
 const REPOSITORY = join(__dirname, '..');
-const TEST_PROGRAMS = ['postgres', 'redis-server', 'pgbouncer', 'openssl', 'chromium', 'curl', 'pgrep'];
+const TEST_PROGRAMS = ['postgres', 'redis-server', 'pgbouncer', 'openssl', 'chromium', 'curl', 'pgrep', 'python3'];
 const INSTALL = 'npm ci --include=dev --no-audit --no-fund';
 const BUILD = 'npm run --silent build';
 const APT_INSTALL = 'apt-get install -y --no-install-recommends';
@@ -150,7 +150,7 @@ describe('missing programs', () => {
 
   test.each(['HOOKWRIGHT_DATABASE_URL', 'HOOKWRIGHT_DATABASE_URL_FILE'])('with %s, only tests need it', (name) => {
     stub('apt-get', INSTALLS_EVERYTHING);
-    for (const present of ['openssl', 'chromium', 'curl', 'pgrep']) stub(present);
+    for (const present of ['openssl', 'chromium', 'curl', 'pgrep', 'python3']) stub(present);
     const env = { [name]: 'set' };
     expect(setUp('serve', { env })).toMatchObject({ status: 0, installs: [] });
     expect(setUp('test', { env }).installs).toContain(`${APT_INSTALL} postgresql redis-server pgbouncer`);

@@ -10,6 +10,7 @@ const PROGRAMS = [
   { name: 'chromium', for: ['test'], apt: 'chromium', brew: 'chromium' },
   { name: 'curl', for: ['test'], apt: 'curl', brew: 'curl', conda: 'curl' },
   { name: 'pgrep', for: ['test'], apt: 'procps', conda: 'procps-ng' },
+  { name: 'python3', for: ['test'], apt: 'python3', brew: 'python', conda: 'python' },
 ];
 
 export async function ensurePrograms(purpose) {
