@@ -10,7 +10,7 @@ const HEADER = '// Written by `npm run generate` from the OpenAPI document. Do n
 async function fetchDocument() {
   const server = await startHookwright();
   try {
-    return await (await fetch(`${server.url}/openapi.json`)).json();
+    return await (await fetch(new URL('/openapi.json', server.signInUrl))).json();
   } finally {
     await server.stop();
   }
