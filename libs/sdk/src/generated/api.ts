@@ -15,14 +15,14 @@ export interface components {
        * @description While it is down, workers find their work in PostgreSQL, up to a second later.
        * @enum {string}
        */
-      queue: 'down' | 'up';
+      queue: 'up' | 'down';
       /** @enum {string} */
       queue_backend: 'postgres' | 'redis';
       /**
        * @description The same as `queue`, if Redis is configured.
        * @enum {string}
        */
-      redis?: 'down' | 'up';
+      redis?: 'up' | 'down';
     };
     PublishEventDto: {
       /** @description Your own id for the customer. Required unless the key is bound to a tenant. */
@@ -312,7 +312,7 @@ export interface components {
        * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
        * @enum {string}
        */
-      health: 'healthy' | 'degraded' | 'down';
+      health: 'down' | 'healthy' | 'degraded';
       pending_count: number;
       dead_letter_count: number;
       /** Format: date-time */
@@ -376,7 +376,7 @@ export interface components {
        * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
        * @enum {string}
        */
-      health: 'healthy' | 'degraded' | 'down';
+      health: 'down' | 'healthy' | 'degraded';
       pending_count: number;
       dead_letter_count: number;
       /** Format: date-time */
@@ -521,7 +521,7 @@ export interface components {
        * @description `degraded`: the last try failed, or retries wait. `down`: deliveries are held while the receiver is probed.
        * @enum {string}
        */
-      health: 'healthy' | 'degraded' | 'down';
+      health: 'down' | 'healthy' | 'degraded';
       pending_count: number;
       dead_letter_count: number;
       /** Format: date-time */
