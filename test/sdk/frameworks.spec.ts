@@ -74,8 +74,9 @@ const FRAMEWORKS = {
     ),
 };
 
+// Not concurrent: Express loads its decoders on first use, which Jest forbids once any test has ended.
 describe.each(Object.entries(FRAMEWORKS))('%s', (_, serve) => {
-  test.concurrent('answers the challenge, and handles real deliveries up to the largest', async () => {
+  test('answers the challenge, and handles real deliveries up to the largest', async () => {
     const { tenant, receiver, handled } = await startKit(database);
     const url = await serve(receiver);
     const { id } = await rig.api.subscribe(tenant, `${url}/webhooks`, { secret: SECRET, skip_verification: false });
@@ -95,7 +96,7 @@ describe.each(Object.entries(FRAMEWORKS))('%s', (_, serve) => {
     expect((await answerOf(`${url}/echo`, echo))[1]).toBe('parsed');
   });
 
-  test.concurrent('gives a bare 401 to whatever is not freshly signed', async () => {
+  test('gives a bare 401 to whatever is not freshly signed', async () => {
     const { receiver, rows } = await startKit(database);
     const url = `${await serve(receiver)}/webhooks`;
     const challenge = '{"type":"endpoint.verification","challenge":"abc"}';
@@ -112,7 +113,7 @@ describe.each(Object.entries(FRAMEWORKS))('%s', (_, serve) => {
   });
 });
 
-test.concurrent('a body parser in front gives a 500, and the log says how to mend it', async () => {
+test('a body parser in front gives a 500, and the log says how to mend it', async () => {
   const { receiver, logger } = await startKit(database);
   const urls = [
     await listen(express().use(express.json()).post('/', expressHandler(receiver))),
@@ -122,7 +123,7 @@ test.concurrent('a body parser in front gives a 500, and the log says how to men
   expect(logger.matching(/already parsed.*before express\.json\(\).*request\.json\(\)/)).toHaveLength(2);
 });
 
-test.concurrent('express.raw() in front is fine, and a body over the limit gets a 413', async () => {
+test('express.raw() in front is fine, and a body over the limit gets a 413', async () => {
   const { receiver, url } = await startKit(database);
   const behindRaw = await listen(express().post('/', express.raw({ type: '*/*' }), expressHandler(receiver)));
   expect(await answerOf(behindRaw, signedEvent())).toEqual([200, '']);

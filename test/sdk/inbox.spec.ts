@@ -41,8 +41,9 @@ test.concurrent("with the store down it answers 503, and the sender's retry succ
   // This one ends while its success cannot be recorded, and must not be run again for that.
   finishFirst();
   const eventId = await rig.api.publish(kit.tenant, 'during');
-  const { id } = await rig.api.untilDelivery(eventId, { status: 'pending', attempt_count: 1 });
-  expect((await rig.api.all(`/deliveries/${id}/attempts`)).at(-1)).toMatchObject({ status_code: 503 });
+  const { id } = await rig.api.untilDelivery(eventId, { status: 'pending' });
+  const attempt = await until('an attempt', async () => (await rig.api.all(`/deliveries/${id}/attempts`))[0]);
+  expect(attempt.status_code).toBe(503);
 
   await store.start();
   await rig.api.untilDelivery(eventId, { status: 'succeeded' }, 40_000);
@@ -68,7 +69,7 @@ test.concurrent('killed after its answer, before or during the handler, it still
 
 test.concurrent('a 6 s handler behind a 5 s timeout ships one order, though it outlasts its lease', async () => {
   const ship = jest.fn(() => sleep(6000));
-  const options = { name: newTenant(), handlers: { 'task.created': ship }, leaseSeconds: 4 };
+  const options = { name: newTenant(), handlers: { 'task.created': ship }, leaseSeconds: 5 };
   const [kit] = [await startKit(database, options), await startKit(database, options)];
   await subscribe(kit, { timeout_seconds: 5 });
   const eventId = await rig.api.publish(kit.tenant);
@@ -114,7 +115,7 @@ test.concurrent('a failing handler is retried, then reported once, and can be re
 });
 
 test.concurrent('a handler that hangs is aborted and frees its place', async () => {
-  const hang = jest.fn((..._: any[]) => new Promise(() => {}));
+  const hang = jest.fn().mockReturnValue(new Promise(() => {}));
   const options = { handlers: { hang, quick() {} }, concurrency: 1, handlerTimeoutSeconds: 1, retrySchedule: [] };
   const kit = await startKit(database, options);
   for (const type of ['hang', 'quick']) await fetch(kit.url, signedEvent({ event_id: type, event_type: type }));

@@ -227,3 +227,14 @@ test.concurrent('the printed schema serves a writer that may only insert', async
   await new Relay({ database: poolOf(url), client: rig.client }).drain();
   expect(await rig.client.call('getEventData', { path: { event_id } })).toBe(1);
 });
+
+test.concurrent('the command says when it has no usable database', async () => {
+  const env = envOf({ URL: rig.server.url, API_KEY: ADMIN_KEY });
+  const relayFrom = (url: string) =>
+    promisify(execFile)(process.execPath, [BIN, 'relay', '--database-url', url], { env });
+  await expect(relayFrom('')).rejects.toMatchObject({ code: 2, stderr: expect.stringContaining('postgres:// URL') });
+  await expect(relayFrom(`${rig.installation.postgres.url}_not`)).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/application's database cannot be used.*does not exist/),
+  });
+});

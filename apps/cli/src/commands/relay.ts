@@ -1,9 +1,9 @@
-import { OUTBOX_SCHEMA, Relay, type Logger } from '@hookwright/sdk';
+import { HookwrightError, OUTBOX_SCHEMA, Relay, type Logger } from '@hookwright/sdk';
 import { Option, type Command } from 'commander';
 import { once } from 'node:events';
 import { connect, type ConnectionOptions } from './connection.js';
 import { stopSignal } from './stop-signal.js';
-import { EXIT, misuse } from './terminal/failure.js';
+import { EXIT, Failure, misuse } from './terminal/failure.js';
 import { counted, note, print, printJson } from './terminal/output.js';
 
 interface RelayCommandOptions extends ConnectionOptions {
@@ -57,6 +57,11 @@ async function runRelay(options: RelayCommandOptions): Promise<void> {
       await stopped;
       await relay.stop();
     }
+  } catch (error) {
+    if (error instanceof HookwrightError) throw error;
+    // A refused connection to a name with two addresses has a code but no message.
+    const { message, code } = error as NodeJS.ErrnoException;
+    throw new Failure(`The application's database cannot be used: ${message || code}`);
   } finally {
     await database.end();
   }

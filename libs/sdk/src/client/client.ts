@@ -86,7 +86,7 @@ export class Client {
 
   /** Like `call`, but gives the body unparsed: a payload's exact text, or the metrics. */
   async text<Name extends Operation>(name: Name, ...[input]: ArgumentsOf<Name>): Promise<string> {
-    return (await this.#send(name, input as Input)).text;
+    return (await this.#send(name, input)).text;
   }
 
   /** Every item of a list. Each page is fetched when the loop reaches it. */
