@@ -19,8 +19,7 @@ export function useAction<Result, Input = void>(
     mutationFn: action,
     onError,
     onSuccess: (result) => {
-      if (leaves) client.removeQueries({ queryKey: ['api'] });
-      else void client.invalidateQueries({ queryKey: ['api'] });
+      void client.invalidateQueries({ queryKey: ['api'], refetchType: leaves ? 'none' : 'active' });
       return onDone?.(result);
     },
   });

@@ -1,6 +1,7 @@
 import { Button, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../api/client';
+import { useEventTypes } from '../../api/queries';
 import type { EventType } from '../../api/types';
 import { useApiText } from '../../api/use-api';
 import { useSession } from '../../session/session';
@@ -29,6 +30,7 @@ export function EventTypeDetails({ name }: { name: string }): ReactNode {
 
 function Details({ type }: { type: Definition }): ReactNode {
   const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const catalog = useEventTypes();
   const close = (): void => setDialog(undefined);
   const actions = useSession().isAdmin && (
     <>
@@ -48,6 +50,7 @@ function Details({ type }: { type: Definition }): ReactNode {
           title={`Remove ${type.name}?`}
           label="Remove"
           action={() => api().call('deleteEventType', { path: { name: type.name } })}
+          onGone={() => catalog.refetch()}
           onClose={close}
         >
           It leaves the catalogue. It can still be published and subscribed to.
