@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Page } from 'playwright-core';
 import { Webhook } from 'standardwebhooks';
 import { newTenant } from '../support/hookwright.js';
 import { freePort, scratchDir, Service } from '../support/processes.js';
@@ -28,6 +29,13 @@ const rig = new Rig(async () => {
 
 const sessionFor = (tenant_id: string) => rig.api.post('/portal-sessions', { tenant_id });
 
+async function runCodeOnOffer(page: Page, port: number, env: object) {
+  const file = join(scratchDir(), 'receiver.mjs');
+  writeFileSync(file, (await block(page, 'Receiver').textContent())!);
+  const refusesUnsigned = async () => (await fetch(`http://127.0.0.1:${port}`, { method: 'POST' })).status === 401;
+  return new Service([process.execPath, file], { env: { ...env, PORT: String(port) } }, refusesUnsigned).start();
+}
+
 test('a subscriber adds a URL, runs the code on offer, and gets back an event that was missed', async () => {
   const { api } = rig;
   const [tenant, port] = [newTenant(), await freePort()];
@@ -54,12 +62,8 @@ test('a subscriber adds a URL, runs the code on offer, and gets back an event th
   await see(page, /404/);
   await expectAccessible(page, 'portal set-up');
 
-  const file = join(scratchDir(), 'receiver.mjs');
-  writeFileSync(file, (await block(page, 'Receiver').textContent())!);
   await placeholder.stop();
-  const refusesUnsigned = async () => (await fetch(placeholder.url, { method: 'POST' })).status === 401;
-  const env = { PORT: String(port), WEBHOOK_SECRET: secret };
-  const receiver = await new Service([process.execPath, file], { env }, refusesUnsigned).start();
+  const receiver = await runCodeOnOffer(page, port, { WEBHOOK_SECRET: secret });
   // Nothing is clicked: the page sees the next challenge succeed.
   await page.getByText('The subscription is active.').waitFor({ timeout: 40_000 });
 
@@ -94,6 +98,20 @@ test('a subscriber adds a URL, runs the code on offer, and gets back an event th
     'Catalogue',
   ]);
 }, 120_000);
+
+test.each(['hmac_body', 'ed25519'])(
+  'the code on offer for %s takes only its own signatures',
+  async (signature_scheme) => {
+    const { api } = rig;
+    const port = await freePort();
+    const subscribe = () => api.subscribe(newTenant(), `http://127.0.0.1:${port}`, { signature_scheme });
+    const [own, other] = [await subscribe(), await subscribe()];
+    const page = await rig.open(`/subscriptions/${own.id}?tab=code`);
+    await runCodeOnOffer(page, port, { WEBHOOK_SECRET: own.secret, WEBHOOK_PUBLIC_KEY: own.public_key });
+    expect(await api.post(`/webhook-subscriptions/${own.id}/test`)).toMatchObject({ status_code: 200 });
+    expect(await api.post(`/webhook-subscriptions/${other.id}/test`)).toMatchObject({ status_code: 401 });
+  },
+);
 
 test('a subscriber pastes a challenge, edits, rotates, pauses and deletes', async () => {
   const { api } = rig;
@@ -131,7 +149,7 @@ test('a subscriber pastes a challenge, edits, rotates, pauses and deletes', asyn
   await page.getByLabel('Timeout in seconds').fill('20');
   await button(page, 'Save changes').click();
   await page.getByRole('tab', { name: 'History' }).click();
-  await see(page, 'Subscription updated');
+  await see(page, 'Timeout seconds: 15 → 20');
   expect(await api.get(path)).toMatchObject({
     description: 'Warehouse',
     timeout_seconds: 20,

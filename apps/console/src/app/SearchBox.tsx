@@ -9,7 +9,7 @@ import { pathWith } from '../text/paths';
 
 export function SearchBox(): ReactNode {
   const { isStaff } = useSession();
-  const { params, tenant } = useFilters();
+  const { params } = useFilters();
   const isOnEvents = useMatch('/events') !== null;
   const navigate = useNavigate();
   const input = useRef<HTMLInputElement>(null);
@@ -28,7 +28,7 @@ export function SearchBox(): ReactNode {
       onSubmit={(event) => {
         event.preventDefault();
         const q = input.current!.value.trim();
-        void navigate(pathWith('/events', { ...(isOnEvents ? params : { tenant }), q }));
+        void navigate(pathWith('/events', { ...(isOnEvents && params), q }));
       }}
     >
       <TextInput

@@ -48,7 +48,7 @@ export function TextFilter({ name, label, suggestions, onType }: TextFilterProps
   return (
     <Autocomplete
       size="xs"
-      w={170}
+      w={165}
       aria-label={label}
       placeholder={label}
       data={suggestions}

@@ -1,14 +1,15 @@
-import { Table, VisuallyHidden } from '@mantine/core';
+import { VisuallyHidden } from '@mantine/core';
 import type { MouseEvent, ReactNode } from 'react';
 import { useNavigate } from 'react-router';
+import './table.css';
 
 export interface Column<Row> {
   title: string;
   cell: (row: Row) => ReactNode;
   width?: number;
   align?: 'right';
-  /** Left out on a narrow screen. */
-  minor?: boolean;
+  /** On a narrow screen a row's cells flow on, with no heading. This one gets a line of its own, or its title. */
+  narrow?: 'line' | 'titled';
 }
 
 export interface TableProps<Row> {
@@ -30,33 +31,32 @@ function isOnRowItself({ target, currentTarget }: MouseEvent): boolean {
 export function DataTable<Row>({ label, columns, rows, keyOf, linkOf }: TableProps<Row> & { rows: Row[] }): ReactNode {
   const navigate = useNavigate();
   const shown = columns.filter((column) => column !== false);
-  const layout = ({ align, minor }: Column<Row>): object => ({ ta: align, visibleFrom: minor ? 'md' : undefined });
   return (
-    <Table className="table" aria-label={label} highlightOnHover={!!linkOf} horizontalSpacing="sm" verticalSpacing={8}>
-      <Table.Thead>
-        <Table.Tr>
-          {shown.map((column) => (
-            <Table.Th key={column.title} w={{ md: column.width }} {...layout(column)}>
-              {column.title === ACTIONS ? <VisuallyHidden>{ACTIONS}</VisuallyHidden> : column.title}
-            </Table.Th>
+    <table className="table" aria-label={label}>
+      <thead>
+        <tr>
+          {shown.map(({ title, width, align }) => (
+            <th key={title} style={{ width }} data-align={align}>
+              {title === ACTIONS ? <VisuallyHidden>{ACTIONS}</VisuallyHidden> : title}
+            </th>
           ))}
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>
+        </tr>
+      </thead>
+      <tbody>
         {rows.map((row) => (
-          <Table.Tr
+          <tr
             key={keyOf(row)}
             data-link={linkOf && ''}
             onClick={(event) => linkOf && isOnRowItself(event) && void navigate(linkOf(row))}
           >
-            {shown.map((column) => (
-              <Table.Td key={column.title} {...layout(column)}>
-                {column.cell(row)}
-              </Table.Td>
+            {shown.map(({ title, cell, align, narrow }) => (
+              <td key={title} data-align={align} data-narrow={narrow} data-title={title}>
+                {cell(row)}
+              </td>
             ))}
-          </Table.Tr>
+          </tr>
         ))}
-      </Table.Tbody>
-    </Table>
+      </tbody>
+    </table>
   );
 }

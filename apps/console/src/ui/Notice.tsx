@@ -15,16 +15,9 @@ const ICONS = {
 export function Notice({ tone, action, children }: { tone: Tone; action?: ReactNode; children: ReactNode }): ReactNode {
   const Icon = ICONS[tone];
   return (
-    <Group
-      className="notice"
-      data-tone={tone}
-      role={tone === 'bad' ? 'alert' : 'status'}
-      gap="xs"
-      align="flex-start"
-      wrap="nowrap"
-    >
+    <Group className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : 'status'} gap="xs" wrap="nowrap">
       <Icon size={16} aria-hidden />
-      <Group flex={1} gap="xs" align="flex-start">
+      <Group flex={1} gap="xs">
         <Box flex="1 1 14rem" fz="sm">
           {children}
         </Box>

@@ -10,14 +10,12 @@ export function TenantLink({ id }: { id: string }): ReactNode {
 
 export const tenantColumn: Column<{ tenant_id: string | null }> = {
   title: 'Tenant',
-  minor: true,
   width: 150,
   cell: ({ tenant_id }) => tenant_id ?? '–',
 };
 
-export const timeColumn = (title: string, minor = true): Column<{ created_at: string }> => ({
+export const timeColumn = (title: string): Column<{ created_at: string }> => ({
   title,
-  minor,
   width: 160,
   align: 'right',
   cell: ({ created_at }) => <Time value={created_at} />,

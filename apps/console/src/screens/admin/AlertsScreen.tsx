@@ -14,8 +14,7 @@ import { Page } from '../../ui/Page';
 import { PagedTable } from '../../ui/PagedTable';
 import { Empty } from '../../ui/states';
 import { Outcomes } from '../events/use-event-table';
-
-const OPERATOR = '_operator';
+import { OPERATOR } from './operator';
 
 interface Alert {
   tenant_id?: string;
@@ -53,8 +52,8 @@ export default function AlertsScreen(): ReactNode {
             width: 240,
             cell: (event) => <Link to={eventPath(event)}>{humanize(event.event_type)}</Link>,
           },
-          { title: 'About', cell: (event) => <Subject event={event} /> },
-          { title: 'Forwarded', minor: true, width: 150, cell: (event) => <Outcomes event={event} /> },
+          { title: 'About', narrow: 'line', cell: (event) => <Subject event={event} /> },
+          { title: 'Forwarded', width: 150, cell: (event) => <Outcomes event={event} /> },
           timeColumn('Raised'),
         ]}
       />

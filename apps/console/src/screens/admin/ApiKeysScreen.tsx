@@ -38,12 +38,12 @@ export default function ApiKeysScreen(): ReactNode {
         keyOf={({ id }) => id}
         empty={<Empty title="No keys yet">Only the admin key of the settings works.</Empty>}
         columns={[
-          { title: 'Name', cell: ({ name }) => name },
+          { title: 'Name', narrow: 'line', cell: ({ name }) => name },
           { title: 'Role', cell: ({ role }) => <Badge>{humanize(role)}</Badge> },
-          { title: 'Key', minor: true, cell: ({ hint }) => <code>…{hint}</code> },
+          { title: 'Key', cell: ({ hint }) => <code>…{hint}</code> },
           tenantColumn,
-          { title: 'Expires', minor: true, cell: ({ expires_at }) => <Time value={expires_at} /> },
-          timeColumn('Created'),
+          { title: 'Expires', narrow: 'titled', cell: ({ expires_at }) => <Time value={expires_at} /> },
+          { ...timeColumn('Created'), narrow: 'titled' },
           {
             title: ACTIONS,
             width: 100,

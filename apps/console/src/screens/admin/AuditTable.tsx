@@ -9,11 +9,20 @@ import { tenantColumn, timeColumn } from '../../ui/columns';
 import { PagedTable } from '../../ui/PagedTable';
 import { Empty } from '../../ui/states';
 
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+function textOf(value: unknown): string {
+  if (value === null) return 'none';
+  if (Array.isArray(value)) return value.map(textOf).join(', ') || 'none';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
 
-function valueOf(value: unknown): string {
-  const isChange = typeof value === 'object' && value !== null && 'from' in value && 'to' in value;
-  return isChange ? `${textOf(value.from)} → ${textOf(value.to)}` : textOf(value);
+function linesOf({ changes = {}, ...details }: AuditEntry['details']): string[] {
+  const changed = Object.entries(changes as Record<string, { from: unknown; to: unknown }>);
+  return [
+    ...changed.map(([name, { from, to }]) => `${humanize(name)}: ${textOf(from)} → ${textOf(to)}`),
+    ...Object.entries(details)
+      .filter(([, value]) => value !== null && !(Array.isArray(value) && !value.length))
+      .map(([name, value]) => `${humanize(name)}: ${textOf(value)}`),
+  ];
 }
 
 function Details({ entry, withTarget }: { entry: AuditEntry; withTarget?: boolean }): ReactNode {
@@ -23,13 +32,11 @@ function Details({ entry, withTarget }: { entry: AuditEntry; withTarget?: boolea
       {withTarget && (
         <code>{action.startsWith('subscription.') ? <Link to={subscriptionPath(target)}>{target}</Link> : target}</code>
       )}
-      {Object.entries(details)
-        .filter(([, value]) => value !== null)
-        .map(([name, value]) => (
-          <Text key={name} size="xs" c="dimmed">
-            {humanize(name)}: {valueOf(value)}
-          </Text>
-        ))}
+      {linesOf(details).map((line) => (
+        <Text key={line} size="xs" c="dimmed">
+          {line}
+        </Text>
+      ))}
     </>
   );
 }
@@ -54,7 +61,7 @@ export function AuditTable({ list, withTarget }: { list: List<AuditEntry>; withT
             </>
           ),
         },
-        { title: 'Details', cell: (entry) => <Details entry={entry} withTarget={withTarget} /> },
+        { title: 'Details', narrow: 'line', cell: (entry) => <Details entry={entry} withTarget={withTarget} /> },
         !!withTarget && tenantColumn,
         timeColumn('When'),
       ]}

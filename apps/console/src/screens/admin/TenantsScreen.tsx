@@ -16,6 +16,7 @@ import { Page } from '../../ui/Page';
 import { PagedTable } from '../../ui/PagedTable';
 import { Empty } from '../../ui/states';
 import { Time } from '../../ui/Time';
+import { OPERATOR } from './operator';
 
 export default function TenantsScreen(): ReactNode {
   const { isAdmin } = useSession();
@@ -32,9 +33,9 @@ export default function TenantsScreen(): ReactNode {
         linkOf={({ id }) => pathWith('/', { tenant: id })}
         empty={<Empty title="No tenants yet">A tenant exists from its first event or subscription.</Empty>}
         columns={[
-          { title: 'Tenant', cell: ({ id }) => <TenantLink id={id} /> },
+          { title: 'Tenant', narrow: 'line', cell: ({ id }) => <TenantLink id={id} /> },
           timeColumn('First seen'),
-          isAdmin && { title: ACTIONS, width: 200, cell: ({ id }) => <RowActions id={id} /> },
+          isAdmin && { title: ACTIONS, width: 200, cell: ({ id }) => id !== OPERATOR && <RowActions id={id} /> },
         ]}
       />
     </Page>

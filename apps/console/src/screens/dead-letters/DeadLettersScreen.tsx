@@ -77,7 +77,7 @@ export default function DeadLettersScreen(): ReactNode {
           { title: 'Event', width: 180, cell: (row) => <Link to={linkOf(row)}>{row.event_type}</Link> },
           {
             title: 'Sent to',
-            minor: true,
+            narrow: 'line',
             cell: (row) => (
               <>
                 {targetOf(row)}

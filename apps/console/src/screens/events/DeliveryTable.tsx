@@ -35,7 +35,7 @@ export function DeliveryTable({ subscription }: { subscription?: string }): Reac
         { title: 'Event', width: 190, cell: (row) => <Link to={linkOf(row)}>{row.event_type}</Link> },
         {
           title: subscription ? 'Id' : 'Sent to',
-          minor: true,
+          narrow: 'line',
           cell: (row) => (
             <>
               {subscription ? <code>{row.event_id}</code> : targetOf(row)}
@@ -47,9 +47,9 @@ export function DeliveryTable({ subscription }: { subscription?: string }): Reac
             </>
           ),
         },
-        { title: 'Tries', minor: true, width: 60, cell: (row) => row.attempt_count },
+        { title: 'Tries', narrow: 'titled', width: 60, cell: (row) => row.attempt_count },
         isStaff && !subscription && tenantColumn,
-        timeColumn('Accepted', false),
+        timeColumn('Accepted'),
       ]}
     />
   );

@@ -12,14 +12,20 @@ import { OtherMatches } from './OtherMatches';
 import { useEventTable } from './use-event-table';
 
 export default function EventsScreen(): ReactNode {
-  const { params, tenant, clear } = useFilters();
+  const { params, tenant, set, clear } = useFilters();
   const { q } = params;
   const list = useList('listEvents', { tenant_id: tenant, event_type: params.type, q }, { view: params });
   const noPayload = (
     <Empty
       icon={IconSearch}
       title={list.hasNextPage ? 'No payload has this text so far' : 'No payload has this text'}
-      action={!list.hasNextPage && <Button onClick={clear}>Clear the search</Button>}
+      action={
+        tenant ? (
+          <Button onClick={() => set({ tenant: null })}>Search all tenants</Button>
+        ) : (
+          <Button onClick={clear}>Clear the search</Button>
+        )
+      }
     >
       {list.hasNextPage
         ? 'Only the newest events were searched. A tenant or a time range narrows the search.'

@@ -9,6 +9,7 @@ export const REFUSED_TABLE: TableProps<Schemas['RejectedEventView']> = {
   columns: [
     {
       title: 'Event',
+      width: 200,
       cell: ({ event_type, event_id }) => (
         <>
           {event_type ?? '–'}
@@ -19,13 +20,14 @@ export const REFUSED_TABLE: TableProps<Schemas['RejectedEventView']> = {
     },
     {
       title: 'Cause',
+      narrow: 'line',
       cell: ({ status, cause }) => (
         <>
           <Badge tone="bad">{status}</Badge> {cause}
         </>
       ),
     },
-    { title: 'Sent with key', minor: true, width: 150, cell: ({ key_name }) => key_name },
+    { title: 'Sent with key', narrow: 'titled', width: 150, cell: ({ key_name }) => key_name },
     tenantColumn,
     timeColumn('Refused'),
   ],

@@ -41,10 +41,10 @@ export function useEventTable(): TableProps<ListedEvent> {
           </>
         ),
       },
-      { title: 'Id', minor: true, cell: ({ event_id }) => <code>{event_id}</code> },
+      { title: 'Id', cell: ({ event_id }) => <code>{event_id}</code> },
       { title: 'Deliveries', cell: (event) => <Outcomes event={event} /> },
       isStaff && tenantColumn,
-      timeColumn('Accepted', false),
+      timeColumn('Accepted'),
     ],
   };
 }

@@ -35,6 +35,7 @@ export function useSubscriptionTable(rows: Subscription[] = []): TableProps<Subs
     columns: [
       {
         title: 'Subscription',
+        narrow: 'line',
         cell: (row) => (
           <>
             <Link to={subscriptionPath(row.id)}>{targetOf(row)}</Link>
@@ -48,12 +49,11 @@ export function useSubscriptionTable(rows: Subscription[] = []): TableProps<Subs
       isStaff && tenantColumn,
       {
         title: 'Last 24 hours',
-        minor: true,
         width: 124,
         cell: ({ id }) => <Sparkline counts={sparklines.find(({ subscription_id }) => subscription_id === id)} />,
       },
-      { title: 'Waiting', minor: true, width: 84, align: 'right', cell: (row) => number(row.pending_count) },
-      { title: 'Dead', minor: true, width: 76, align: 'right', cell: (row) => number(row.dead_letter_count) },
+      { title: 'Waiting', narrow: 'titled', width: 84, align: 'right', cell: (row) => number(row.pending_count) },
+      { title: 'Dead', narrow: 'titled', width: 76, align: 'right', cell: (row) => number(row.dead_letter_count) },
     ],
   };
 }

@@ -1,0 +1,2 @@
+/** The reserved tenant whose events are the alerts. */
+export const OPERATOR = '_operator';
