@@ -8,12 +8,12 @@ import { scratchDir } from '../support/processes.js';
 import { expectToWork, watchedNpm } from './installed.js';
 
 jest.setTimeout(600_000);
-afterEach(cleanUp);
+afterAll(cleanUp);
 
 const commit = execFileSync('git', ['rev-parse', 'HEAD'], { cwd: ROOT, encoding: 'utf8' }).trim();
 const GIT_URL = `git+${pathToFileURL(ROOT)}#${commit}`;
 
-test('as the dependency of a project', async () => {
+test.concurrent('as the dependency of a project', async () => {
   const { npm, expectNoAnalytics } = await watchedNpm();
   const project = scratchDir();
   writeFileSync(join(project, 'package.json'), '{"name":"shop","version":"1.0.0"}');
@@ -22,7 +22,7 @@ test('as the dependency of a project', async () => {
   await expectToWork(join(project, 'node_modules/.bin/hookwright'));
 });
 
-test('globally, by way of the tarball that the refusal of a direct install names', async () => {
+test.concurrent('globally, by way of the tarball that the refusal of a direct install names', async () => {
   const { npm } = await watchedNpm();
   const folder = scratchDir();
   const globally = ['--global', '--prefix', join(folder, 'global')];

@@ -1,4 +1,6 @@
 import { execFile } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { envOf } from '../support/hookwright.js';
 import { freePort, scratchDir, Service } from '../support/processes.js';
@@ -20,6 +22,8 @@ export async function watchedNpm() {
   /** The analytics give up on a slow machine, so silence alone proves little. This is what they look for. */
   async function expectNoAnalytics(cwd: string, ...where: string[]) {
     expect(analytics.connections).toBe(0);
+    // npm writes this record after the install scripts have run, and would answer from it.
+    rmSync(join(cwd, 'node_modules/.package-lock.json'), { force: true });
     const { dependencies } = JSON.parse(await npm(cwd, 'ls', '@scarf/scarf', '--json', '--long', ...where));
     expect(dependencies.hookwright.scarfSettings).toEqual({ enabled: false });
   }
