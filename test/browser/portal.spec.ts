@@ -82,7 +82,7 @@ test('a subscriber adds a URL, runs the code on offer, and gets back an event th
   await api.publish(tenant, { order: 10532 }, { event_type: 'order.paid' });
   await api.publish(newTenant(), { order: 10532 }, { event_type: 'order.paid' });
   await search(page, '10532');
-  expect(await page.locator('tbody tr').count()).toBe(1);
+  expect(await page.getByRole('region', { name: 'In payloads' }).locator('tbody tr').count()).toBe(1);
   await link(page, 'order.paid').click();
   await button(page, 'Enable').click();
   await page.getByLabel('Also send everything that it missed').check();

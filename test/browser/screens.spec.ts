@@ -34,8 +34,12 @@ describe('an empty install', () => {
     await link(page, 'Events').click();
     await see(page, 'No events yet');
     await link(page, 'Overview').click();
-    await button(page, 'Send test event').waitFor();
-    await rig.api.publish('first');
+    await button(page, 'Send test event').click();
+    await button(page, 'Send').click();
+    await see(page, 'Your first event has a delivery.');
+    await see(page.getByRole('dialog'), 'Delivered: the receiver answered 200.');
+    await button(page, 'Done').click();
+    await button(page, 'Go to the overview').click();
     await see(page, 'All is well');
 
     await button(page, 'Account').click();

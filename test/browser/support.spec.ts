@@ -23,7 +23,7 @@ test('support finds the event for an order, reads why it did not arrive, and sen
 
   const page = await rig.open('/', await api.as('support'), { timezoneId: 'Asia/Tokyo' });
   await search(page, '10532');
-  expect(await page.locator('tbody tr').count()).toBe(1);
+  expect(await page.getByRole('region', { name: 'In payloads' }).locator('tbody tr').count()).toBe(1);
   await link(page, 'order.paid').click();
 
   const failing = page.getByRole('article', { name: expired.url });

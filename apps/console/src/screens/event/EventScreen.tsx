@@ -20,15 +20,18 @@ import { Loaded } from '../../ui/states';
 import { Time } from '../../ui/Time';
 import { Verdicts } from './Verdicts';
 
-/** A dead or skipped delivery may be replayed at any moment. */
-const mayChange = (json: string): boolean =>
-  (JSON.parse(json) as Event).deliveries.some(({ status }) => status !== 'succeeded' && status !== 'cancelled');
+function refreshInterval(json: string): number | false {
+  const statuses = new Set((JSON.parse(json) as Event).deliveries.map(({ status }) => status));
+  if (statuses.has('pending')) return 2 * OFTEN_MS;
+  // A replay may take these up at any moment.
+  return (statuses.has('dead') || statuses.has('skipped')) && 5 * OFTEN_MS;
+}
 
 export default function EventScreen(): ReactNode {
   const query = useApiText(
     'getEvent',
     { path: { event_id: useParams().id! }, query: { tenant_id: useFilters().tenant } },
-    { refetchInterval: ({ state }) => !!state.data && mayChange(state.data) && 2 * OFTEN_MS },
+    { refetchInterval: ({ state }) => !!state.data && refreshInterval(state.data) },
   );
   return <Loaded query={query}>{(json) => <EventPage json={json} />}</Loaded>;
 }

@@ -41,7 +41,7 @@ export function useEventTable(): TableProps<ListedEvent> {
           </>
         ),
       },
-      { title: 'Id', cell: ({ event_id }) => <code>{event_id}</code> },
+      { title: 'Id', narrow: 'line', cell: ({ event_id }) => <code>{event_id}</code> },
       { title: 'Deliveries', cell: (event) => <Outcomes event={event} /> },
       isStaff && tenantColumn,
       timeColumn('Accepted'),

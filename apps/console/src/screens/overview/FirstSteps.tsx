@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Text, ThemeIcon, Title } from '@mantine/core';
+import { Box, Button, Group, Stack, Text, ThemeIcon, Title } from '@mantine/core';
 import { IconCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -8,6 +8,7 @@ import { useSession } from '../../session/session';
 import { shellQuote } from '../../text/curl';
 import { subscriptionPath } from '../../text/paths';
 import { CodeBlock } from '../../ui/CodeBlock';
+import { Notice } from '../../ui/Notice';
 import { Page } from '../../ui/Page';
 import { Loaded } from '../../ui/states';
 import { TestButton } from '../subscription/TestButton';
@@ -27,11 +28,18 @@ function publishCommand(subscription?: Subscription): string {
   ].join(' \\\n  ');
 }
 
-export function FirstSteps(): ReactNode {
+export function FirstSteps({ isDone, onLeave }: { isDone: boolean; onLeave: () => void }): ReactNode {
   const { isOwner, isAdmin } = useSession();
   const query = useApi('listSubscriptions', {}, { refetchInterval: 2 * OFTEN_MS });
   return (
-    <Page title="Get your first delivery" about="Nothing has been sent yet. It takes three steps.">
+    <Page title="Get your first delivery" about="It takes three steps.">
+      {isDone && (
+        <Box maw={760}>
+          <Notice tone="good" action={<Button onClick={onLeave}>Go to the overview</Button>}>
+            Your first event has a delivery.
+          </Notice>
+        </Box>
+      )}
       <Loaded query={query}>
         {({ items }) => {
           const active = items.find(({ status }) => status === 'active');
@@ -51,8 +59,8 @@ export function FirstSteps(): ReactNode {
                 <Text c="dimmed">The receiver returns a challenge, which proves that the URL is yours.</Text>
                 {items[0] && !active && <Link to={subscriptionPath(items[0].id)}>Watch the verification</Link>}
               </Step>
-              <Step number={3} title="Send an event" done={false}>
-                <Text c="dimmed">This page turns into your overview with the first delivery.</Text>
+              <Step number={3} title="Send an event" done={isDone}>
+                <Text c="dimmed">A test will do, or a real event.</Text>
                 {active && (
                   <div>
                     <TestButton subscription={active} />

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
 import { OFTEN_MS, SELDOM_MS, useApi } from '../../api/use-api';
 import { FilterBar, TenantFilter } from '../../filters/FilterBar';
@@ -19,7 +19,11 @@ export default function OverviewScreen(): ReactNode {
     { query: { limit: 1 } },
     { refetchInterval: ({ state }) => state.data?.items.length === 0 && 2 * OFTEN_MS },
   );
-  if (any.data?.items.length === 0) return <FirstSteps />;
+  const isEmpty = any.data?.items.length === 0;
+  // The guide stays after the first delivery, which may still be on show in its dialog.
+  const [isGuiding, setGuiding] = useState(false);
+  if (isEmpty && any.isFetchedAfterMount && !isGuiding) setGuiding(true);
+  if (isEmpty || isGuiding) return <FirstSteps isDone={!isEmpty} onLeave={() => setGuiding(false)} />;
   return (
     <Page title="Overview">
       <FilterBar>

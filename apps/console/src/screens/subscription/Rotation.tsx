@@ -27,7 +27,13 @@ export function RotateDialog({ id, onClose }: { id: string; onClose: () => void 
       <Dialog title="Rotate secret" onClose={onClose} sticky>
         <ShownOnce title="Signing secret" secret={rotate.data.secret} />
         {rotate.data.public_key && <CodeBlock title="Public key" text={rotate.data.public_key} />}
-        <Text size="sm">{rotate.data.note}</Text>
+        <Text size="sm">
+          {rotate.data.overlap_ends_at ? (
+            <Overlap until={rotate.data.overlap_ends_at} />
+          ) : (
+            'The old secret no longer signs.'
+          )}
+        </Text>
       </Dialog>
     );
   }
@@ -59,8 +65,16 @@ export function RotationNotice({ subscription: { id, overlap_ends_at } }: { subs
         )
       }
     >
-      The old and the new secret both sign until <Time value={overlap_ends_at} />. If the receiver checks only{' '}
-      <code>X-Webhook-Signature</code>, finish the rotation when you install the new secret.
+      <Overlap until={overlap_ends_at} />
     </Notice>
+  );
+}
+
+function Overlap({ until }: { until: string }): ReactNode {
+  return (
+    <>
+      The old and the new secret both sign until <Time value={until} />. If the receiver checks only{' '}
+      <code>X-Webhook-Signature</code>, finish the rotation when you install the new secret.
+    </>
   );
 }
