@@ -75,6 +75,18 @@ export const block = (page: Pick<Page, 'getByRole'>, name: string) => page.getBy
 export const see = (page: Pick<Page, 'getByText'>, text: string | RegExp) => page.getByText(text).first().waitFor();
 export const clipboard = (page: Page) => page.evaluate<string>('navigator.clipboard.readText()');
 
+/** Goes to a screen as a link would, which is much quicker than loading the application again. */
+export async function visit(page: Page, path: string) {
+  const go = (to: string) =>
+    page.evaluate(`history.pushState(null, '', ${JSON.stringify(to)}); dispatchEvent(new PopStateEvent('popstate'))`);
+  const between = page.getByText('Page not found');
+  await go('/nowhere');
+  await between.waitFor();
+  await go(path);
+  await between.waitFor({ state: 'detached' });
+  await untilShown(page);
+}
+
 export async function search(page: Page, text: string) {
   await page.getByRole('searchbox').fill(text);
   await page.keyboard.press('Enter');

@@ -2,7 +2,7 @@ import { startReceiver } from '../support/receiver.js';
 import { seed } from '../support/seed.js';
 import { until } from '../support/until.js';
 import { untilShown } from './chromium.js';
-import { block, button, expectAccessible, link, photograph, Rig, see } from './rig.js';
+import { block, button, expectAccessible, link, photograph, Rig, see, visit } from './rig.js';
 import { screensOf } from './screens.js';
 
 const rig = new Rig();
@@ -76,7 +76,7 @@ describe('with history', () => {
     const page = await rig.open('/');
     for (const [name, path] of Object.entries(screens)) {
       await page.setViewportSize({ width: 1360, height: 900 });
-      await page.goto(path);
+      await visit(page, path);
       await expectAccessible(page, name);
       expect([name, await page.getByRole('alert').allTextContents()]).toEqual([name, []]);
 

@@ -98,7 +98,7 @@ test('one box finds an event id, a tenant, a URL and a publish that never got in
   await link(section('Tenants'), tenant).click();
   await see(page, 'shipment-77');
   await page.getByLabel('Time range').selectOption('1h');
-  await page.getByText('Live', { exact: true }).click();
+  await page.locator('label', { hasText: 'Live' }).click();
   await page.waitForURL(`/events?tenant=${tenant}&range=1h&live=1`);
   await untilShown(page);
   await api.publish(tenant, {}, { event_id: 'shipment-78' });

@@ -5,8 +5,7 @@ import { promisify } from 'node:util';
 import { newTenant } from '../support/hookwright.js';
 import { scratchDir } from '../support/processes.js';
 import { startReceiver } from '../support/receiver.js';
-import { untilShown } from './chromium.js';
-import { block, button, clipboard, Rig, see } from './rig.js';
+import { block, button, clipboard, Rig, see, visit } from './rig.js';
 
 const rig = new Rig();
 
@@ -59,8 +58,7 @@ test('markup from a publisher, a subscriber or a receiver stays text', async () 
     '/audit-log',
     `/events?q=${encodeURIComponent(markup)}`,
   ]) {
-    await page.goto(path);
-    await untilShown(page);
+    await visit(page, path);
     await see(page, markup);
     expect(await page.locator('#planted').count()).toBe(0);
   }
