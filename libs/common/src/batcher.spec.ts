@@ -58,3 +58,19 @@ describe('Batcher', () => {
     expect(batches).toEqual([[1, 2]]);
   });
 });
+
+test('batches are spaced only while there is a crowd', async () => {
+  jest.useFakeTimers({ doNotFake: ['setImmediate'] });
+  const run = jest.fn(async () => {});
+  const batcher = new Batcher<number>({ capacity: 100, spacingMs: 1000, run });
+  await batcher.add(1);
+  await Promise.all([1, 2, 3, 4].map((item) => batcher.add(item)));
+  const spaced = batcher.add(5);
+  await new Promise(setImmediate);
+  expect(run).toHaveBeenCalledTimes(2);
+  jest.advanceTimersByTime(1000);
+  await spaced;
+  await batcher.add(6);
+  expect(run).toHaveBeenCalledTimes(4);
+  jest.useRealTimers();
+});

@@ -11,6 +11,8 @@ export interface BatcherOptions<Item, Result> {
   mostWaiting?: number;
   /** How long a batch waits for company before it runs. */
   lingerMs?: number;
+  /** Under load, the least time from one batch's start to the next, which makes them fewer and larger. */
+  spacingMs?: number;
   /** Whether one item may have caused this error. The batch is then split until that item fails alone. */
   isItemFault?: (error: unknown) => boolean;
 }
@@ -22,11 +24,15 @@ interface Entry<Item, Result> {
   reject: (error: unknown) => void;
 }
 
+/** A batch of this many shows that there is load. Below it, nobody is made to wait for company. */
+const CROWD = 4;
+
 /** Batches by load: one batch runs at a time, and the next gathers meanwhile. */
 export class Batcher<Item, Result = void> {
   private waiting: Entry<Item, Result>[] = [];
   private waitingWeight = 0;
   private busy = false;
+  private notBefore = 0;
 
   constructor(private readonly options: BatcherOptions<Item, Result>) {}
 
@@ -43,14 +49,16 @@ export class Batcher<Item, Result = void> {
 
   private schedule(): void {
     const { lingerMs, capacity } = this.options;
+    const waitMs = lingerMs || this.notBefore - performance.now();
     const runNext = (): void => void this.runNext();
     this.busy = true;
-    if (lingerMs && this.waitingWeight < capacity) setTimeout(runNext, lingerMs);
+    if (waitMs >= 1 && this.waitingWeight < capacity) setTimeout(runNext, Math.round(waitMs));
     else setImmediate(runNext);
   }
 
   private async runNext(): Promise<void> {
     const batch = this.take();
+    this.notBefore = batch.length < CROWD ? 0 : performance.now() + (this.options.spacingMs ?? 0);
     try {
       await this.settle(batch);
     } catch (error) {

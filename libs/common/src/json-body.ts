@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { memberSpans, type Span } from './json-spans.js';
 import { Problem } from './problem.js';
 import { isObject } from './rules.js';
@@ -11,17 +12,14 @@ export interface JsonObject {
   spans: Map<string, Span>;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-const BYTE_ORDER_MARK_START = 0xef;
+/** Where the text starts, past any byte-order mark. */
+const startOf = (bytes: Buffer): number => (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
 
 const malformed = (detail: string): Problem => new Problem(400, 'malformed', detail);
 
 export function decodeText(bytes: Buffer): string {
-  try {
-    return utf8.decode(bytes);
-  } catch {
-    throw malformed('The body is not valid UTF-8. Send it in that encoding, uncompressed.');
-  }
+  if (!isUtf8(bytes)) throw malformed('The body is not valid UTF-8. Send it in that encoding, uncompressed.');
+  return bytes.toString('utf8', startOf(bytes));
 }
 
 export function parseJsonObject(bytes: Buffer): JsonObject {
@@ -33,7 +31,7 @@ export function parseJsonObject(bytes: Buffer): JsonObject {
     throw malformed(`The body is not valid JSON: ${(error as Error).message}`);
   }
   if (!isObject(values)) throw malformed('The body must be a JSON object.');
-  return jsonObjectAt(bytes, bytes[0] === BYTE_ORDER_MARK_START ? 3 : 0, values);
+  return jsonObjectAt(bytes, startOf(bytes), values);
 }
 
 /** Pairs an already parsed object with its bytes. An integer `tenant_id` becomes its digits, however many. */

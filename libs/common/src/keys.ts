@@ -21,6 +21,9 @@ const ENCODED_LENGTH = 16;
 
 export const timeOfKey = (key: Key): Date => new Date(Number(BigInt(key) >> COUNTER_BITS));
 
+/** The same in ms, perhaps one too late, at a fraction of the cost. */
+export const roughMsOfKey = (key: Key): number => Math.floor(Number(key) / 2 ** Number(COUNTER_BITS));
+
 /** The lowest key that a row made at this time can have. */
 export function keyAt(time: Date | number): string {
   const key = BigInt(Math.max(0, Math.floor(Number(time)))) << COUNTER_BITS;

@@ -7,6 +7,7 @@ import { Endpoints } from './endpoints.js';
 import { LaneLedger } from './lane-ledger.js';
 import { Lane, type LaneServices } from './lane/lane.js';
 import { Slots } from './lane/slots.js';
+import { Turns } from './lane/turns.js';
 import { Membership } from './membership.js';
 import { Recorder } from './recorder.js';
 import { SWEEP_AHEAD_MS } from './sql/due-lanes.js';
@@ -47,7 +48,16 @@ export class Dispatcher {
     courier: Courier,
     recorder: Recorder,
   ) {
-    this.services = { ledger, membership, logger, endpoints, courier, recorder, slots: new Slots() };
+    this.services = {
+      ledger,
+      membership,
+      logger,
+      endpoints,
+      courier,
+      recorder,
+      slots: new Slots(),
+      turns: new Turns(),
+    };
     this.loops = [
       new Loop('heartbeat', SECOND, () => this.beat(), logger),
       new Loop('sweep', SWEEP_MS, () => this.sweep(), logger),

@@ -27,6 +27,9 @@ interface Saving {
   release: boolean;
 }
 
+/** Starting the statement costs as much as a dozen lanes in it. */
+const FETCH_SPACING_MS = 8;
+
 const keysOf = (rows: { subscription_key: SubscriptionKey }[]): SubscriptionKey[] =>
   rows.map((row) => row.subscription_key);
 
@@ -49,7 +52,11 @@ function rowOf({ key, pace: { state, down }, release }: Saving, now: number): ob
 @Injectable()
 export class LaneLedger {
   private readonly claims = new Batcher({ capacity: 500, run: (keys: SubscriptionKey[]) => this.claimAll(keys) });
-  private readonly fetches = new Batcher({ capacity: 250, run: (asks: (() => FetchRequest)[]) => this.fetchAll(asks) });
+  private readonly fetches = new Batcher({
+    capacity: 250,
+    spacingMs: FETCH_SPACING_MS,
+    run: (asks: (() => FetchRequest)[]) => this.fetchAll(asks),
+  });
   private readonly saves = new Batcher({ capacity: 500, run: (savings: Saving[]) => this.saveAll(savings) });
   private readonly parks = new Batcher({
     capacity: 20,

@@ -1,4 +1,4 @@
-import { SECOND, timeOfKey } from '@hookwright/common';
+import { roughMsOfKey, SECOND } from '@hookwright/common';
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { Outcome } from './outcome.js';
 
@@ -39,5 +39,5 @@ export function countOutcome({ error_code, duration_ms, trigger, started_ms, eve
   if (error_code) failed.inc({ error: error_code });
   else delivered.inc();
   duration.observe(duration_ms / SECOND);
-  if (trigger === 'initial') delay.observe(Math.max(0, started_ms - timeOfKey(event_key).getTime()) / SECOND);
+  if (trigger === 'initial') delay.observe(Math.max(0, started_ms - roughMsOfKey(event_key)) / SECOND);
 }

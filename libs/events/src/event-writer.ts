@@ -14,6 +14,9 @@ const DELIVERIES_PER_WEIGHT = 8;
 /** A request that weighs more than this may outlast the ordinary statement timeout. */
 const HEAVY = 4 * MOST_EVENTS_PER_STATEMENT;
 
+/** A commit costs as much as a dozen events in it. */
+const SPACING_MS = 4;
+
 const identityOf = ({ tenant_key, event }: Plan): string => `${tenant_key} ${event.event_id}`;
 
 const weigh = (plans: Plan[]): number =>
@@ -78,6 +81,7 @@ export class EventWriter {
       capacity: MOST_EVENTS_PER_STATEMENT,
       // About two seconds of work: beyond that a publisher is better told to come back.
       mostWaiting: 16 * MOST_EVENTS_PER_STATEMENT,
+      spacingMs: SPACING_MS,
       weigh,
       isItemFault: isDataError,
       run: (requests) => this.commit(withoutRepeats(requests)),

@@ -10,6 +10,7 @@ import type { FetchRequest, LaneMode } from '../sql/fetch-work.js';
 import { Feeder } from './feeder.js';
 import type { Pace } from './pace.js';
 import type { SlotRequest, Slots } from './slots.js';
+import type { Turns } from './turns.js';
 import { Stock, type Work } from './stock.js';
 
 /** What all the lanes of a worker share. */
@@ -20,6 +21,7 @@ export interface LaneServices {
   recorder: Recorder;
   membership: Membership;
   slots: Slots;
+  turns: Turns;
   logger: Logger;
 }
 
@@ -115,6 +117,7 @@ export class Lane {
     const shelf = stock.nextShelf(!pace.failedRecently(now) || this.backgroundInFlight < Math.max(1, window - 1));
     if (!shelf || !services.membership.isCurrent) return false;
     if (now < pace.state.notBefore) return this.pumpIn(pace.state.notBefore - now);
+    if (this.inFlight && !services.turns.allows(this.pump)) return false;
     const slot = {
       tenant: tenant_key,
       bytes: shelf.items[0]!.size,
@@ -168,8 +171,9 @@ export class Lane {
       retryAfterMs,
       startedAt: outcome.started_ms,
       firstTry: !work.tries,
+      eventKey: work.event_key,
     };
-    pace.observe({ ...seen, eventKey: work.event_key }, now);
+    pace.observe(seen, now);
     if (verdict === 'unresponsive' && !work.tries && !wasDown) this.feeder.noteChoking(now);
     if (pace.down !== wasDown) {
       this.stock.clear();

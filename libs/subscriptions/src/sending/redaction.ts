@@ -39,7 +39,10 @@ export class Redactor {
       if (start >= 0) end = Math.max(end, start + needle.length);
     }
     return this.needles
-      .reduce((masked, needle) => masked.replaceAll(needle, MASK), text.slice(0, end))
+      .reduce(
+        (masked, needle) => (masked.includes(needle) ? masked.replaceAll(needle, MASK) : masked),
+        text.slice(0, end),
+      )
       .slice(0, length);
   }
 }

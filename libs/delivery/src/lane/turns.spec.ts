@@ -1,0 +1,16 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Turns } from './turns.js';
+
+test('what does not fit into a turn goes in the next ones, and greedy lanes alternate', async () => {
+  const turns = new Turns();
+  const started: string[] = [];
+  const lane = (name: string, left: number) =>
+    function pump() {
+      for (; left && turns.allows(pump); left--) started.push(name);
+    };
+  lane('a', 600)();
+  lane('b', 300)();
+  expect(started).toHaveLength(256);
+  while (started.length < 900) await nextTurn();
+  expect(started.indexOf('b')).toBeLessThan(started.lastIndexOf('a'));
+});
