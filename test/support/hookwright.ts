@@ -1,17 +1,17 @@
 import { keyOf } from '@hookwright/common';
-import { randomBytes, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { Api } from './api.js';
+import { ADMIN_KEY, ENCRYPTION_KEY } from './keys.js';
 import { startPostgres, type TestDatabase, type TestPostgres } from './postgres.js';
 import { freePort, scratchDir, Service, stopEverything } from './processes.js';
 import { stopReceivers } from './receiver.js';
 import { startRedis, type TestRedis } from './redis.js';
 import { until } from './until.js';
 
+export { ADMIN_KEY, ENCRYPTION_KEY };
 export const ROOT = join(__dirname, '../..');
 export const BIN = join(ROOT, 'apps/cli/bin/hookwright.js');
-export const ADMIN_KEY = `hw_admin_${randomBytes(24).toString('hex')}`;
-export const ENCRYPTION_KEY = randomBytes(32).toString('base64');
 
 /** Settings without their `HOOKWRIGHT_` prefix. */
 export type SettingsOfTest = Record<string, string | undefined>;

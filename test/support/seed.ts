@@ -1,5 +1,5 @@
 import { Vault } from '../../libs/subscriptions/src/credentials/vault.js';
-import { ENCRYPTION_KEY } from './hookwright.js';
+import { ENCRYPTION_KEY } from './keys.js';
 import type { TestDatabase } from './postgres.js';
 
 export interface Seed {
