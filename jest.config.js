@@ -5,6 +5,8 @@ export default {
   roots: ['apps', 'libs', 'test'],
   testRegex: '\\.spec\\.ts$',
   testTimeout: 60_000,
+  // Much of the suite waits for leases and retries, so it needs three at a time even on two cores.
+  maxWorkers: 3,
   // Concurrent tests mostly wait for timers and sockets.
   maxConcurrency: 16,
   transform: {

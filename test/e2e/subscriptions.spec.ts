@@ -19,7 +19,7 @@ const create = (fields: object, client = api) =>
 describe('creating', () => {
   test('fills in the defaults, and shows the secret only once', async () => {
     const { created, path, tenant } = await subscribed(api);
-    const { secret, ...shown } = created;
+    const { secret, warnings, ...shown } = created;
     expect(Buffer.from(/^whsec_(.+)$/.exec(secret)![1], 'base64')).toHaveLength(32);
     expect(shown).toMatchObject({
       status: 'active',
@@ -134,10 +134,10 @@ test('a change alters only the fields that it names', async () => {
   const before = await api.get(path);
   const change = { events: ['task.*'], timeout_seconds: 30, retry_schedule: null };
   const after = await api.patch(path, change);
-  expect(after).toEqual({ ...before, ...change, updated_at: expect.any(String) });
+  expect(after).toEqual({ ...before, ...change, updated_at: expect.any(String), warnings: [] });
   expect(await api.call('PATCH', path, { description: 'lost', url: 'nonsense' })).toMatchObject(refusalOf('url'));
   expect(await api.call('PATCH', path, { tenant_id: 'other' })).toMatchObject(refusalOf('tenant_id'));
-  expect(await api.get(path)).toEqual(after);
+  expect({ ...(await api.get(path)), warnings: [] }).toEqual(after);
 });
 
 test('events go to the subscriptions whose patterns match', async () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import { load as parse } from 'js-yaml';
 import { cleanUp, install, ROOT, type Installation, type Server } from '../support/hookwright.js';
 import { startReceiver } from '../support/receiver.js';
 import { seed } from '../support/seed.js';
