@@ -2,7 +2,6 @@ import { dateOf, decodeKeys, encodeKeys, invalid, keyAt, type Key } from '@hookw
 import type { ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 
 export const DEFAULT_PAGE_SIZE = 50;
-export const LARGEST_PAGE_SIZE = 250;
 
 export interface PageQuery {
   limit?: number;

@@ -1,4 +1,4 @@
-export { envelopeOf, shapesOf } from './envelope.js';
+export { shapesOf } from './envelope.js';
 export { generateEventId } from './event-ids.js';
 export { EventsModule } from './events.module.js';
 export * from './events.view.js';

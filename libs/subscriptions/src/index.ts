@@ -1,4 +1,4 @@
-export { MASK, type OAuth2Client } from './credentials/credentials.js';
+export type { OAuth2Client } from './credentials/credentials.js';
 export { KeyRotation } from './credentials/key-rotation.js';
 export { SecretRotation, secretRule } from './credentials/secret-rotation.js';
 export { filterRule, compileFilter, type Filter } from './matching/filter.js';

@@ -17,7 +17,7 @@ export const Required = (): PropertyDecorator => IsDefined({ message: 'is requir
 export const OneOf = (choices: readonly string[]): PropertyDecorator =>
   IsIn(choices, { message: `must be one of ${choices.join(', ')}` });
 
-export const objectRule: Rule = (value) => (isObject(value) ? undefined : 'must be an object');
+const objectRule: Rule = (value) => (isObject(value) ? undefined : 'must be an object');
 
 export const Nested = (dto: Type): PropertyDecorator =>
   applyDecorators(Reflect.metadata(NESTED_DTO, dto), Follows(objectRule), ValidateNested());
