@@ -1,13 +1,14 @@
 import { conflict, HOUR, keyAt, notFound, type DeliveryKey, type EventKey, type Key } from '@hookwright/common';
 import { Settings } from '@hookwright/config';
 import type { DeliveryStatus, Sql, Subscription } from '@hookwright/database';
+import { MOST_EVENTS_PER_STATEMENT } from '@hookwright/events';
 import { Injectable } from '@nestjs/common';
 
 // Retention cannot see a pending row that is not committed yet, but it does wait for this update and read it.
 const KEEP = `update events set keep_until = now() + interval '1 minute'`;
 
 // Positions leave room for the places within a publishing statement.
-const NEXT_POSITION = `nextval('stamps') * 1024`;
+const NEXT_POSITION = `nextval('stamps') * ${MOST_EVENTS_PER_STATEMENT}`;
 
 const RESEND = `
   with kept as (${KEEP} where key = $1 returning key)

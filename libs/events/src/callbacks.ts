@@ -1,5 +1,6 @@
 import { invalid } from '@hookwright/common';
-import { InvalidUrlError, parseTargetUrl, type TargetUrl } from '@hookwright/egress';
+import { parseTargetUrl, type TargetUrl } from '@hookwright/egress';
+import { checkedUrl } from '@hookwright/subscriptions';
 import type { Route } from './routes.js';
 
 export interface Callback {
@@ -13,14 +14,6 @@ const LEAVES_ITS_FOLDER = /(\/|%2f|%5c)(\.|%2e){2}(\/|%2f|%5c|;|$)|%25(2e|2f|5c)
 
 const withoutQuery = (path: string): string => path.replace(/\?.*/, '');
 
-function parse(field: string, text: string): TargetUrl {
-  try {
-    return parseTargetUrl(text);
-  } catch (error) {
-    throw error instanceof InvalidUrlError ? invalid(field, `is refused: ${error.message}`) : error;
-  }
-}
-
 /** A batch of callbacks would otherwise parse each of the tenant's URLs once for every event. */
 const parsedUrls = new WeakMap<Route, TargetUrl>();
 
@@ -31,7 +24,7 @@ function urlOf(route: Route): TargetUrl {
 
 /** The active subscription whose URL this is or lies below; of several, the closest. */
 export function findCallback(routes: Route[], field: string, text: string): Callback | undefined {
-  const url = parse(field, text);
+  const url = checkedUrl(field, text);
   if (url.username || url.password) throw invalid(field, "must not hold a login: the subscription's is used");
   if (LEAVES_ITS_FOLDER.test(withoutQuery(url.path))) throw invalid(field, 'must not have ".." in its path');
   let closest: Callback | undefined;

@@ -1,6 +1,7 @@
 export type { OAuth2Client } from './credentials/credentials.js';
 export { KeyRotation } from './credentials/key-rotation.js';
 export { SecretRotation, secretRule } from './credentials/secret-rotation.js';
+export { checkedUrl } from './credentials/targets.js';
 export { filterRule, compileFilter, type Filter } from './matching/filter.js';
 export { eventPatternsRule, EventMatcher, type Match } from './matching/patterns.js';
 export { customHeadersRule, headerNameRule } from './sending/custom-headers.js';

@@ -14,10 +14,11 @@ type Guard = Pick<Egress, 'refusalOf'>;
 
 export const originOf = (url: string): string => parseTargetUrl(url).origin;
 
-export function checkedUrl(field: string, text: string, guard: Guard): TargetUrl {
+/** Parses a URL that a request gave, or refuses it under the name `field`. */
+export function checkedUrl(field: string, text: string, guard?: Guard): TargetUrl {
   try {
     const url = parseTargetUrl(text);
-    const refusal = guard.refusalOf(url.origin);
+    const refusal = guard?.refusalOf(url.origin);
     if (refusal) throw new InvalidUrlError(refusal);
     return url;
   } catch (error) {
