@@ -1,6 +1,4 @@
 import { execFile } from 'node:child_process';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { envOf } from '../support/hookwright.js';
 import { freePort, scratchDir, Service } from '../support/processes.js';
@@ -8,7 +6,7 @@ import { startReceiver } from '../support/receiver.js';
 
 const exec = promisify(execFile);
 
-/** Runs npm as a user would, but with the install-time analytics of swagger-ui-dist aimed at a receiver of ours. */
+/** Runs npm as a user would, but with the analytics of swagger-ui-dist, which a build installs, aimed at our receiver. */
 export async function watchedNpm() {
   const analytics = await startReceiver();
   const inherited = Object.entries(process.env).filter(
@@ -19,13 +17,12 @@ export async function watchedNpm() {
   const npm = async (cwd: string, ...args: string[]) =>
     (await exec('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd, env })).stdout.trim();
 
-  /** The analytics give up on a slow machine, so silence alone proves little. This is what they look for. */
+  /** The analytics give up on a slow machine, so silence alone proves little. They must not be there at all. */
   async function expectNoAnalytics(cwd: string, ...where: string[]) {
     expect(analytics.connections).toBe(0);
-    // npm writes this record after the install scripts have run, and would answer from it.
-    rmSync(join(cwd, 'node_modules/.package-lock.json'), { force: true });
-    const { dependencies } = JSON.parse(await npm(cwd, 'ls', '@scarf/scarf', '--json', '--long', ...where));
-    expect(dependencies.hookwright.scarfSettings).toEqual({ enabled: false });
+    const installed = await npm(cwd, 'ls', '--all', '--parseable', ...where);
+    expect(installed).toContain('node_modules/fastify');
+    expect(installed).not.toContain('@scarf');
   }
   return { npm, expectNoAnalytics };
 }
