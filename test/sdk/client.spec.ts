@@ -119,19 +119,28 @@ test.concurrent('retries only what is safe to repeat', async () => {
 test.concurrent('names a timeout and a server that is away, and stops when aborted', async () => {
   const { stub, client } = await clientOf(() => 'hang');
   await expect(client.call('getMe', { timeoutMs: 50, retries: 0 })).rejects.toMatchObject({ code: 'timeout' });
-  await expect(client.call('getMe', { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
+  const patient = { timeoutMs: Infinity, retries: 0, signal: AbortSignal.timeout(50) };
+  await expect(client.call('getMe', patient)).rejects.toMatchObject({
     name: 'TimeoutError',
   });
   await stub.stop();
   await expect(client.call('getMe', { retries: 0 })).rejects.toMatchObject({ code: 'unreachable', isTransient: true });
 });
 
-test.concurrent.each([200, 302])("a %i that is not Hookwright's is no success", async (status) => {
+test.concurrent.each([
+  [200, '<p>'],
+  [302, '<p>'],
+  [200, '{"ok":true}'],
+  [200, 'null'],
+  [202, '{"results":[{}]}'],
+  [204, ''],
+])("a %i with %j, which is not Hookwright's, is no success", async (status, body) => {
   const { stub, client } = await clientOf(
-    (_, response) => void response.writeHead(status, { location: '/in' }).end('<p>'),
+    (_, response) => void response.writeHead(status, { location: '/in' }).end(body),
   );
   await expect(client.publish(EVENT)).rejects.toMatchObject({ code: 'unexpected_answer', status });
-  expect(stub.requests).toHaveLength(1);
+  await expect(client.publishBatch([EVENT])).rejects.toMatchObject({ code: 'unexpected_answer', status });
+  expect(stub.requests).toHaveLength(2);
 });
 
 test.concurrent('refuses input that would change the request, and hides its key', async () => {
@@ -139,6 +148,7 @@ test.concurrent('refuses input that would change the request, and hides its key'
   expect(() => new RawJson('"\ud800"')).toThrow('surrogate');
   for (const id of ['', '..'])
     await expect(rig.client.call('getSubscription', { path: { id } })).rejects.toThrow('path.id');
+  await expect(rig.client.publish(EVENT, { idempotencyKey: '注文-42' })).rejects.toThrow('idempotency key must');
   expect(() => new Client({ url: 'hooks.example.com', key: 'k' })).toThrow('url must');
   expect(() => new Client({ url: rig.server.url, key: undefined as any })).toThrow('key must');
   expect(inspect(rig.client, { showHidden: true })).not.toContain(ADMIN_KEY);

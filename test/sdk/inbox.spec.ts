@@ -140,6 +140,19 @@ test.concurrent('an event that keeps ending its process fails, and old handled e
   expect(kit.handled).toHaveLength(2);
 });
 
+test.concurrent('one drain forgets any number of old events, and a time that no date can hold is refused', async () => {
+  const kit = await startKit(database);
+  await kit.receiver.stop();
+  await database.query(
+    `insert into hookwright_inbox (receiver, tenant_id, event_id, event_type, body, bare, status, run_at)
+     select $1, 'acme', n, 'a', '{}', false, 'done', now() - interval '101 days' from generate_series(1, 1500) n`,
+    [kit.tenant],
+  );
+  await kit.receiver.drain();
+  expect(await kit.rows()).toHaveLength(0);
+  await expect(startKit(database, { keepDays: Infinity })).rejects.toThrow('keepDays must');
+});
+
 test.concurrent('unknown types are accepted, and one id of two tenants is two events', async () => {
   const kit = await startKit(database, { handlers: { 'order.paid'() {} } });
   const events = [

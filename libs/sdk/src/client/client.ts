@@ -46,6 +46,12 @@ const LONGEST_WAIT_MS = 30_000;
 /** Not DELETE: after a lost answer, its repeat would report a 404 for something that did succeed. */
 const REPEATABLE_METHODS = ['GET', 'PUT'];
 
+const FITS_IN_HEADER = /^[ -~]+$/;
+/** `setTimeout` takes anything longer for 1 ms. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+const isReceipt = (value?: Partial<Receipt> | null): boolean => typeof value?.duplicate === 'boolean';
+
 function targetOf(template: string, { path = {}, query = {} }: Input): string {
   const filled = template.replace(/\{(\w+)\}/g, (_, name: string) => {
     const value = path[name] ?? '';
@@ -72,7 +78,7 @@ export class Client {
       throw new TypeError(
         "url must be the server's address, such as https://hooks.example.com, with no login or query.",
       );
-    if (typeof key !== 'string' || !/^[ -~]+$/.test(key.trim()))
+    if (typeof key !== 'string' || !FITS_IN_HEADER.test(key.trim()))
       throw new TypeError('key must be an API key: one line of ASCII characters.');
     this.url = url.replace(/(\/api\/v1)?\/*$/, '');
     this.#key = key.trim();
@@ -102,23 +108,31 @@ export class Client {
 
   /** Resolves once the event is committed. A `RawJson` may stand for the whole event. */
   publish(event: NewEvent | RawJson, options?: PublishOptions): Promise<Receipt> {
-    return this.#parsed('publishEvent', { ...options, body: event });
+    return this.#parsed<Receipt>('publishEvent', { ...options, body: event }, isReceipt);
   }
 
   /** Up to 1,000 events and 10 MiB, all or none. Gives their receipts in order. */
   async publishBatch(events: (NewEvent | RawJson)[], options?: PublishOptions): Promise<Receipt[]> {
-    return (await this.#parsed<ResultOf<'publishBatch'>>('publishBatch', { ...options, body: { events } })).results;
+    const { results } = await this.#parsed<ResultOf<'publishBatch'>>(
+      'publishBatch',
+      { ...options, body: { events } },
+      (answer) => answer?.results?.length === events.length && answer.results.every(isReceipt),
+    );
+    return results;
   }
 
-  async #parsed<Result>(name: Operation, input?: Input): Promise<Result> {
+  /** `isExpected` keeps a 2xx from some other server from passing for a publish. */
+  async #parsed<Result>(name: Operation, input?: Input, isExpected?: (result?: Result) => boolean): Promise<Result> {
     const { response, text } = await this.#send(name, input);
-    if (response.status === 204) return undefined as Result;
     if (name === 'getMetrics') return text as Result;
+    const { status } = response;
     try {
-      return JSON.parse(text) as Result;
+      const result = (status === 204 ? undefined : JSON.parse(text)) as Result;
+      if (!isExpected || isExpected(result)) return result;
     } catch (cause) {
-      throw unexpectedAnswer({ status: response.status, cause });
+      throw unexpectedAnswer({ status, cause });
     }
+    throw unexpectedAnswer({ status });
   }
 
   async #send(name: Operation, input: Input = {}): Promise<Answer> {
@@ -130,7 +144,11 @@ export class Client {
     const body = isYaml || input.body === undefined ? (input.body as string | undefined) : toJson(input.body);
     if (body) headers['content-type'] = isYaml ? 'application/yaml' : 'application/json';
     const publishes = name === 'publishEvent' || name === 'publishBatch';
-    if (publishes) headers['idempotency-key'] = input.idempotencyKey ?? randomToken();
+    if (publishes) {
+      headers['idempotency-key'] = input.idempotencyKey ?? randomToken();
+      if (!FITS_IN_HEADER.test(headers['idempotency-key']))
+        throw new TypeError('The idempotency key must be one line of ASCII characters.');
+    }
     // A followed redirect would turn a POST into a GET, whose 200 would pass for success.
     const request = { method, headers: new Headers(headers), body, redirect: 'manual' } as const;
     const retries = publishes || REPEATABLE_METHODS.includes(method) ? (input.retries ?? this.#retries) : 0;
@@ -152,7 +170,7 @@ export class Client {
     // `AbortSignal.any` leaks on a long-lived signal in Node.js 20.
     const controller = new AbortController();
     const abort = (): void => controller.abort();
-    const timer = setTimeout(abort, timeoutMs);
+    const timer = setTimeout(abort, Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
     signal?.addEventListener('abort', abort);
     let answer: Answer;
     try {

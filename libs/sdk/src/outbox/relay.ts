@@ -1,5 +1,5 @@
 import type { Client } from '../client/client.js';
-import { HookwrightError, unexpectedAnswer } from '../client/errors.js';
+import { HookwrightError } from '../client/errors.js';
 import { RawJson } from '../client/json.js';
 import type { NewEvent } from '../client/types.js';
 import type { Queryable } from '../database.js';
@@ -105,7 +105,6 @@ export class Relay {
     if (!rows.length) return;
     try {
       const receipts = await this.options.client.publishBatch(rows.map(eventOf), { signal, retries: 0 });
-      if (receipts?.length !== rows.length) throw unexpectedAnswer({ status: 200 });
       this.counts.published += receipts.filter(({ duplicate }) => !duplicate).length;
     } catch (error) {
       if (!(error instanceof HookwrightError && (await this.isAboutRows(error, signal)))) throw error;

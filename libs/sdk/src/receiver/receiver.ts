@@ -34,7 +34,6 @@ export interface Answer {
   body?: string;
 }
 
-const KEEP_DAYS = 100;
 const PRUNE_EVERY_MS = 3_600_000;
 
 /** Checks each request, stores its event before answering, and runs the handler afterwards. */
@@ -42,17 +41,20 @@ export class Receiver {
   readonly logger: Logger;
   private readonly inbox: Inbox;
   private readonly runner: Runner;
+  private readonly prune: () => Promise<boolean>;
   private readonly pruner: Poller;
   private readonly verifierFor: (tenantId?: string) => Verifier | Promise<Verifier>;
 
   constructor(private readonly options: ReceiverOptions) {
-    const { database, secrets, name = 'default', toleranceSeconds, keepDays = KEEP_DAYS } = options;
-    if (!(keepDays >= 1)) throw new TypeError('keepDays must be at least 1.');
+    const { database, secrets, name = 'default', toleranceSeconds, keepDays = 100 } = options;
+    // The bound keeps the date within what PostgreSQL can hold.
+    if (!(keepDays >= 1 && keepDays <= 1e6)) throw new TypeError('keepDays must be from 1 to 1,000,000.');
     this.logger = options.logger ?? console;
     this.inbox = new Inbox(database, name);
     this.runner = new Runner(this.inbox, options, this.logger);
+    this.prune = () => this.inbox.prune(keepDays);
     this.pruner = new Poller({
-      step: () => this.inbox.prune(keepDays),
+      step: this.prune,
       idleMs: PRUNE_EVERY_MS,
       onError: (error) => this.logger.error(`The inbox could not be pruned: ${messageOf(error)}`),
     });
@@ -84,7 +86,7 @@ export class Receiver {
   async drain(): Promise<void> {
     await this.inbox.create();
     await this.runner.drain();
-    await this.inbox.prune(this.options.keepDays ?? KEEP_DAYS);
+    while (await this.prune());
   }
 
   /** The events whose retries are used up, oldest first. */
