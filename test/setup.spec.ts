@@ -32,7 +32,7 @@ const STUB_NPM = `
   if [ "$1" = ci ]; then
     echo "$SCARF_ANALYTICS" > analytics && mkdir -p node_modules && cp package-lock.json node_modules/.package-lock.json
   else
-    cp -R built/. dist && test ! -e broken
+    rm -rf dist && cp -R built dist && test ! -e broken && mkdir dist/console && touch dist/console/index.html
   fi`;
 
 const INSTALLS_EVERYTHING = `[ "$1" = update ] || (cd bin && touch ${TEST_PROGRAMS.join(' ')})`;
@@ -49,7 +49,7 @@ beforeEach(() => {
   write('built/apps/cli/src/private-postgres/programs.js', STUB_FINDER);
   for (const source of ['package.json', 'package-lock.json', 'libs/one/src/index.ts']) setAge(source, 60);
   stub('npm', STUB_NPM);
-  for (const name of ['cp', 'env', 'mkdir', 'touch']) symlinkSync(findProgram(name)!, join(project, 'bin', name));
+  for (const name of ['cp', 'env', 'mkdir', 'rm', 'touch']) symlinkSync(findProgram(name)!, join(project, 'bin', name));
 });
 
 afterAll(stopEverything);
@@ -107,7 +107,7 @@ describe('packages and the build', () => {
 
   test('an edited source is built, and an edited test is not', () => {
     setUp('serve');
-    setAge('dist/apps/cli/src/main.js', 30);
+    setAge('dist/console/index.html', 30);
     write('libs/one/src/index.spec.ts', '');
     expect(setUp('serve').calls).toEqual([]);
     write('libs/one/src/index.ts', 'edited');
@@ -119,6 +119,13 @@ describe('packages and the build', () => {
     expect(setUp('serve')).toMatchObject({ status: 1, output: expect.stringContaining('The build failed') });
     rmSync(join(project, 'broken'));
     expect(setUp('serve')).toMatchObject({ status: 0, calls: [BUILD] });
+  });
+
+  test('a build that was interrupted before the console is made again', () => {
+    stub('npm', `[ "$1" = ci ] || { cp -R built dist; kill -INT $$; }`);
+    expect(setUp('serve')).toMatchObject({ status: 1, output: expect.stringContaining('Interrupted') });
+    stub('npm', STUB_NPM);
+    expect(setUp('serve').calls).toContain(BUILD);
   });
 
   test.each([
