@@ -1,7 +1,7 @@
 import { generateKey } from '@hookwright/access';
-import { readEncryptionKeys, SettingError, type GivenSettings, type Settings } from '@hookwright/config';
+import { readEncryptionKeys, readSettings, SettingError, type GivenSettings, type Settings } from '@hookwright/config';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, linkSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 
 const STICKY = 0o1000;
@@ -23,6 +23,9 @@ function generateOnce(file: string, generate: () => string): string {
   return file;
 }
 
+/** By the setting's own rule, since a person may have edited the file. */
+const readAdminKey = (file: string): string => readSettings({ HOOKWRIGHT_ADMIN_KEY_FILE: file }).adminKey!;
+
 /** Makes the data folder, and the keys that the settings did not give. */
 export function prepareDataDir({
   dataDir,
@@ -38,12 +41,7 @@ export function prepareDataDir({
     throw new SettingError('DATA_DIR', `cannot be used: ${(error as Error).message}`);
   }
   return {
-    adminKey:
-      adminKey ??
-      readFileSync(
-        generateOnce(adminKeyFile(dataDir), () => generateKey('admin')),
-        'utf8',
-      ).trim(),
+    adminKey: adminKey ?? readAdminKey(generateOnce(adminKeyFile(dataDir), () => generateKey('admin'))),
     encryptionKeys:
       encryptionKeys ??
       readEncryptionKeys(generateOnce(path.join(dataDir, 'encryption-key'), () => randomBytes(32).toString('base64'))),
