@@ -1,5 +1,5 @@
-import { Receiver } from '@hookwright/sdk';
-import { createHmac } from 'node:crypto';
+import { Receiver, Verifier } from '@hookwright/sdk';
+import { createHmac, generateKeyPairSync } from 'node:crypto';
 import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,7 +7,7 @@ import { cleanUp } from '../support/hookwright.js';
 import { startPostgres } from '../support/postgres.js';
 import { freePort } from '../support/processes.js';
 import { startReceiver, type Behaviour, type Received } from '../support/receiver.js';
-import { DRIVES_TERMINAL, HOSTILE, run } from './run.js';
+import { DRIVES_TERMINAL, fileOf, HOSTILE, run } from './run.js';
 
 afterAll(cleanUp);
 
@@ -93,6 +93,28 @@ test.concurrent("passes the SDK's receiver, on events of a given type, tenant an
   await database.end();
   expect(outcome).toMatchObject({ code: 0, failed: [], skipped: [] });
   expect(orders[0]).toMatchObject({ tenant_id: 'acme', data: { order: 7 } });
+});
+
+test.concurrent('examines an ed25519 receiver, once it trusts the public key that the advice names', async () => {
+  const pemFile = ({ privateKey }: any) => fileOf(privateKey.export({ type: 'pkcs8', format: 'pem' }), 'key.pem');
+  const options = ['--scheme', 'ed25519', '--max-seconds', '15', '--private-key'];
+  const file = pemFile(generateKeyPairSync('ed25519'));
+  let verifier = new Verifier({ secrets: SECRET });
+  const behaviour: Behaviour = ({ body, headers, json }, response) => {
+    try {
+      verifier.verify(body, headers);
+      response.end(json.challenge);
+    } catch {
+      return 401;
+    }
+  };
+  const { url } = Object.assign(await startReceiver(behaviour), { onChallenge: behaviour });
+  const { advice } = (await check(url, ...options, file)).points[0];
+  verifier = new Verifier({ secrets: /whpk_\S+/.exec(advice)![0] });
+  expect(await check(url, ...options, file)).toMatchObject({ code: 0, skipped: ['duplicate_effect'] });
+
+  const otherKind = await run({}, 'check', url, ...options, pemFile(generateKeyPairSync('ed448')));
+  expect(otherKind).toMatchObject({ code: 2, stderr: expect.stringContaining('its type is ed448') });
 });
 
 test.concurrent('skips what a body-only signature and a missing --effects-url cannot show', async () => {

@@ -4,17 +4,18 @@ import { print, printJson, type OutputOptions } from '../terminal/output.js';
 import { withProgress } from '../terminal/progress.js';
 import { examine, type ExamineOptions } from './examine.js';
 import { skipped, TITLES, type Finding, type Point } from './findings.js';
+import { signingOf, type SigningOptions } from './signing.js';
 
-export type CheckOptions = ExamineOptions & OutputOptions;
+export type CheckOptions = ExamineOptions & SigningOptions & OutputOptions;
 
 export async function check(url: URL, options: CheckOptions): Promise<void> {
-  if (!options.secret) throw misuse('--secret is empty.');
+  const signing = signingOf(options);
   const typeFault = options.type !== undefined && eventTypeRule(options.type);
   if (typeFault) throw misuse(`--type ${typeFault}.`);
 
   const findings = await withProgress(
     () => `Examining ${url.host}…`,
-    () => examine(url, options),
+    () => examine(url, signing, options),
   );
   const points = Object.entries(TITLES).map(([point, title]) => ({
     point,

@@ -3,6 +3,7 @@ import { examineEffects } from './effects.js';
 import { accepted, adviceOnValidEvent, describe, echoes, judged, refused, skipped } from './findings.js';
 import type { Finding, Point } from './findings.js';
 import { Probes, randomHex, type ProbeOptions } from './probes.js';
+import type { Signing } from './signing.js';
 
 export interface ExamineOptions extends ProbeOptions {
   effectsUrl?: URL;
@@ -27,19 +28,20 @@ async function examineCopies(probes: Probes, { effectsUrl, effectSeconds }: Exam
     ? await examineEffects(effectsUrl, effectSeconds * 1000, send)
     : skipped('give --effects-url to examine this');
   if (!copies[0]) await send();
-  const valid_event = accepted(copies[0]!, adviceOnValidEvent(copies[0]!));
+  const valid_event = accepted(copies[0]!, adviceOnValidEvent(copies[0]!, probes.signing.credential));
   if (valid_event.result === 'fail') return { valid_event };
   if (!copies[1]) await send();
   const advice = 'Answer 2xx to an event that you already have. Any other answer makes the sender try again.';
   return { valid_event, duplicate: accepted(copies[1]!, advice), duplicate_effect };
 }
 
-async function examineVariations(probes: Probes, { data, scheme }: ExamineOptions): Promise<Findings> {
+async function examineVariations(probes: Probes, { data }: ExamineOptions): Promise<Findings> {
+  const { forged, coversTime } = probes.signing;
   const [spaced, missing, wrong, stale, unknown] = await Promise.all([
     probes.send(probes.event({ data: `  ${data} ` })),
-    probes.send(probes.event(), { secret: null }),
-    probes.send(probes.event(), { secret: randomHex() }),
-    scheme === 'hmac' ? probes.send(probes.event(), { ageSeconds: STALE_SECONDS }) : undefined,
+    probes.send(probes.event(), { sign: () => ({}) }),
+    probes.send(probes.event(), { sign: forged }),
+    coversTime ? probes.send(probes.event(), { ageSeconds: STALE_SECONDS }) : undefined,
     probes.send(probes.event({ type: `unknown_${randomHex().slice(0, 8)}.happened`, data: '{}' })),
   ]);
   return {
@@ -77,8 +79,8 @@ function examineTime(replies: Reply[], maxSeconds: number): Finding {
 }
 
 /** Leaves out the points that mean nothing for a receiver that refuses even a valid event. */
-export async function examine(url: URL, options: ExamineOptions): Promise<Findings> {
-  const probes = new Probes(url, options);
+export async function examine(url: URL, signing: Signing, options: ExamineOptions): Promise<Findings> {
+  const probes = new Probes(url, signing, options);
   const findings = await examineCopies(probes, options);
   const { status, timedOut } = probes.replies[0]!;
   if (status) findings.challenge = await examineChallenge(probes);

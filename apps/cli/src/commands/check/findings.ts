@@ -41,12 +41,12 @@ export function refused(reply: Reply, adviceIfAccepted: string): Finding {
   return judged(reply.status === 401, reply.status === 401 ? 'answered 401' : describe(reply), advice);
 }
 
-export function adviceOnValidEvent({ status, timedOut, headers }: Reply): string {
+export function adviceOnValidEvent({ status, timedOut, headers }: Reply, credential: string): string {
   if (timedOut) return 'Store the event, answer, and do the work afterwards.';
   if (!status) return 'See that the receiver is running at this URL and, for https, that its certificate is trusted.';
   if (status < 400) return `Redirects are never followed. Use the final URL: ${headers.location ?? 'none was given'}`;
   if (status === 401 || status === 403) {
-    return 'See that both sides have the same secret and the right time, that the signature is checked as docs/receiving.md shows, and that no login or CSRF check guards this route.';
+    return `See that the receiver has ${credential} and the right time, that the signature is checked as docs/receiving.md shows, and that no login or CSRF check guards this route.`;
   }
   if (status === 404 || status === 405) return 'See that this path takes a POST.';
   return "Answer 2xx. Look in the receiver's log; if it needs a certain event, give --type and --data.";

@@ -1,11 +1,9 @@
 import { VERSION } from '@hookwright/common';
-import { HmacSigner } from '@hookwright/sdk';
 import { randomBytes } from 'node:crypto';
 import { callReceiver, type Reply } from '../call-receiver.js';
+import type { Sign, Signing } from './signing.js';
 
 export interface ProbeOptions {
-  secret: string;
-  scheme: 'hmac' | 'hmac_body';
   tenant: string;
   type?: string;
   data: string;
@@ -18,8 +16,7 @@ interface Message {
 }
 
 interface Forgery {
-  /** Null sends no signature. */
-  secret?: string | null;
+  sign?: Sign;
   ageSeconds?: number;
 }
 
@@ -31,6 +28,7 @@ export class Probes {
 
   constructor(
     private readonly url: URL,
+    readonly signing: Signing,
     private readonly options: ProbeOptions,
   ) {}
 
@@ -53,7 +51,7 @@ export class Probes {
   }
 
   async send(message: Message, forgery: Forgery = {}, attempt = 1): Promise<Reply> {
-    const { secret = this.options.secret, ageSeconds = 0 } = forgery;
+    const { sign = this.signing.genuine, ageSeconds = 0 } = forgery;
     const timestamp = String(Math.floor(Date.now() / 1000) - ageSeconds);
     const headers = {
       'Content-Type': 'application/json',
@@ -64,20 +62,10 @@ export class Probes {
       'X-Webhook-Attempt': String(attempt),
       'webhook-id': message.id,
       'webhook-timestamp': timestamp,
-      ...(secret !== null && this.signatures(new HmacSigner(secret), message, timestamp)),
+      ...sign({ ...message, timestamp }),
     };
     const reply = await callReceiver(this.url, { headers, body: message.body });
     this.replies.push(reply);
     return reply;
-  }
-
-  private signatures(signer: HmacSigner, { id, body }: Message, timestamp: string): Record<string, string> {
-    const bodyOnly = this.options.scheme === 'hmac_body';
-    const digest = `sha256=${signer.digest(body, bodyOnly ? undefined : timestamp)}`;
-    return {
-      'X-Webhook-Signature': digest,
-      'webhook-signature': signer.standard({ id, timestamp, body }),
-      ...(bodyOnly && { 'X-Hub-Signature-256': digest }),
-    };
   }
 }
