@@ -3,6 +3,7 @@ import { Option } from 'commander';
 import { readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { EXIT, Failure, misuse } from './terminal/failure.js';
 import type { OutputOptions } from './terminal/output.js';
 
@@ -53,6 +54,8 @@ export function connectionOf({ server, key }: ConnectionOptions, env: NodeJS.Pro
 
 export function connect(options: ConnectionOptions): Client {
   const connection = connectionOf(options, process.env);
+  // Otherwise V8 optimises fetch's WebAssembly parser in the background, and the exit waits some 45 ms for that.
+  setFlagsFromString('--liftoff-only');
   try {
     return new Client(connection);
   } catch (error) {
