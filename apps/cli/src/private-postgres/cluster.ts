@@ -3,13 +3,13 @@ import { randomBytes } from 'node:crypto';
 import { chown, mkdir, open, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pathForChild } from './account.js';
-import { type Installation, launch } from './launch.js';
+import { type Instance, launch } from './launch.js';
 import type { Layout } from './layout.js';
 
 const USER = 'hookwright';
 
-export async function createCluster(installation: Installation): Promise<void> {
-  const { layout, account } = installation;
+export async function createCluster(instance: Instance): Promise<void> {
+  const { layout, account } = instance;
   if ((await readdir(layout.cluster).catch(() => [])).length > 0) {
     throw new Error(`${layout.cluster} is not a PostgreSQL cluster. Move it away to start with an empty database.`);
   }
@@ -24,7 +24,7 @@ export async function createCluster(installation: Installation): Promise<void> {
   if (account) for (const path of [passwordCopy, layout.staging]) await chown(path, account.uid, account.gid);
 
   const staging = pathForChild(layout.staging, account);
-  const initdb = await launch(installation, {
+  const initdb = await launch(instance, {
     program: 'initdb',
     folder: layout.staging,
     args: [
@@ -46,7 +46,7 @@ export async function createCluster(installation: Installation): Promise<void> {
 }
 
 /** A cluster that root restored from a backup belongs to root, and PostgreSQL opens only its own. */
-export async function adoptCluster({ layout, account }: Installation): Promise<void> {
+export async function adoptCluster({ layout, account }: Instance): Promise<void> {
   if (!account || (await stat(layout.cluster)).uid === account.uid) return;
   execFileSync('chown', ['-RH', `${account.uid}:${account.gid}`, layout.cluster]);
 }

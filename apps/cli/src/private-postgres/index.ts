@@ -7,7 +7,7 @@ import { stopLeftovers } from './postmaster.js';
 import { requirePostgres } from './programs.js';
 import { Supervisor } from './supervisor.js';
 
-export interface PrivatePostgres {
+interface PrivatePostgres {
   url: string;
   stop(): Promise<void>;
 }
@@ -44,9 +44,9 @@ export async function privatePostgresUrl(dataDir: string): Promise<string | unde
 async function startCluster(layout: Layout): Promise<Supervisor> {
   const major = clusterVersion(layout);
   const account = postgresAccount(layout.cluster);
-  const installation = { layout, account, bin: requirePostgres({ major, account }).bin };
+  const instance = { layout, account, bin: requirePostgres({ major, account }).bin };
 
   await stopLeftovers(layout);
-  await (major ? adoptCluster(installation) : createCluster(installation));
-  return Supervisor.start(installation);
+  await (major ? adoptCluster(instance) : createCluster(instance));
+  return Supervisor.start(instance);
 }

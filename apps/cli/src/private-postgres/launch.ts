@@ -7,7 +7,8 @@ import type { Account } from './account.js';
 import type { Layout } from './layout.js';
 import { hold } from './locks.js';
 
-export interface Installation {
+/** A data folder, with the programs and the account that run its cluster. */
+export interface Instance {
   layout: Layout;
   bin: string;
   account: Account | undefined;
@@ -29,7 +30,7 @@ interface Command {
   env?: NodeJS.ProcessEnv;
 }
 
-export async function launch({ layout, bin, account }: Installation, command: Command): Promise<Launched> {
+export async function launch({ layout, bin, account }: Instance, command: Command): Promise<Launched> {
   const log = openSync(layout.log, 'a', 0o600);
   const logStart = fstatSync(log).size;
   const folder = openSync(command.folder, 'r');

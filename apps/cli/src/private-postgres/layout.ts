@@ -13,7 +13,7 @@ export interface Layout {
   busyLock: string;
 }
 
-export interface PidFile {
+interface PidFile {
   pid: number;
   port: number;
   startedAt: number;

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathForChild } from './account.js';
-import { type Installation, launch, type Launched } from './launch.js';
+import { type Instance, launch, type Launched } from './launch.js';
 import { type Layout, pidFilePath, readPidFile } from './layout.js';
 import { isHeld } from './locks.js';
 
@@ -46,13 +46,13 @@ export async function stopLeftovers(layout: Layout): Promise<void> {
 }
 
 /** Resolves once it accepts connections. There is no deadline: recovery takes as long as it takes. */
-export async function startPostmaster(installation: Installation, port: number): Promise<Launched> {
-  const { layout, account } = installation;
+export async function startPostmaster(instance: Instance, port: number): Promise<Launched> {
+  const { layout, account } = instance;
   const stale = readPidFile(layout);
   if (!stale) rmSync(pidFilePath(layout), { force: true });
 
   const settings = [...SETTINGS, `port=${port}`].flatMap((setting) => ['-c', setting]);
-  const server = await launch(installation, {
+  const server = await launch(instance, {
     program: 'postgres',
     folder: layout.cluster,
     args: ['-D', pathForChild(layout.cluster, account), ...settings],

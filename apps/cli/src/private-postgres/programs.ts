@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { type Account, postgresAccount } from './account.js';
 
-export interface PostgresPrograms {
+interface PostgresPrograms {
   /** The folder that holds `postgres`, `initdb` and the clients. */
   bin: string;
   major: number;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Installation, Launched } from './launch.js';
+import type { Instance, Launched } from './launch.js';
 import { FAST_SHUTDOWN, startPostmaster, unusedPort } from './postmaster.js';
 
 const RESTART_PAUSE_MS = 1000;
@@ -12,7 +12,7 @@ export class Supervisor {
   private readonly shutDown = (): void => void this.server.child.kill(FAST_SHUTDOWN);
 
   private constructor(
-    private readonly installation: Installation,
+    private readonly instance: Instance,
     readonly port: number,
     private server: Launched,
   ) {
@@ -20,11 +20,11 @@ export class Supervisor {
     this.watch();
   }
 
-  static async start(installation: Installation): Promise<Supervisor> {
+  static async start(instance: Instance): Promise<Supervisor> {
     for (let tries = 1; ; tries++) {
       const port = await unusedPort();
       try {
-        return new Supervisor(installation, port, await startPostmaster(installation, port));
+        return new Supervisor(instance, port, await startPostmaster(instance, port));
       } catch (error) {
         const portWasTaken = String(error).includes('could not bind');
         if (!portWasTaken || tries === PORT_TRIES) throw error;
@@ -55,7 +55,7 @@ export class Supervisor {
       await sleep(RESTART_PAUSE_MS);
       if (this.stopping) return;
       try {
-        this.server = await startPostmaster(this.installation, this.port);
+        this.server = await startPostmaster(this.instance, this.port);
         return this.watch();
       } catch {
         // PostgreSQL's log has the cause, and readiness shows the outage.

@@ -6,7 +6,7 @@ export interface Piece {
   number: number;
 }
 
-export type Place = Omit<Piece, 'bytes'>;
+type Place = Omit<Piece, 'bytes'>;
 
 export class BadEvent extends Error {
   constructor(
