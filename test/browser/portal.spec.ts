@@ -136,6 +136,10 @@ test('a subscriber pastes a challenge, edits, rotates, pauses and deletes', asyn
   ])
     await page.getByText(group).click();
   await page.getByLabel('Filter').fill('{"tenant_id": {"$ne": "x"}}');
+  // With no number in it, this would be read as "never retry".
+  await page.getByLabel('Retry schedule').fill(',');
+  await button(page, 'Save changes').click();
+  await see(page, 'Give seconds with commas between');
   await page.getByLabel('Retry schedule').fill('10, 60');
   await page.getByLabel('Extra signature header').fill('X-Old-Signature');
   await button(page, 'Add header').click();
@@ -180,6 +184,17 @@ test('a subscriber pastes a challenge, edits, rotates, pauses and deletes', asyn
   await choose('Delete');
   await button(page, 'Delete').click();
   await see(page, 'No subscriptions yet');
+});
+
+test('a subscription that was disabled in the middle of a move can be enabled', async () => {
+  const { tenant, receiver, created, path } = await subscribed(rig.api);
+  receiver.onChallenge = () => 404;
+  await rig.api.ok('PATCH', path, { url: `${receiver.url}/new` });
+  expect(await rig.api.post(`${path}/disable`)).toMatchObject({ pending_url: `${receiver.url}/new` });
+  const page = await rig.open(`/subscriptions/${created.id}`, await sessionFor(tenant));
+  await button(page, 'Enable').click();
+  await button(page.getByRole('dialog'), 'Enable').click();
+  await see(page, `Moving to ${receiver.url}/new`);
 });
 
 test('the portal works in a frame of an allowed origin, even without storage, and in no other', async () => {

@@ -57,6 +57,24 @@ test('support finds the event for an order, reads why it did not arrive, and sen
   expect(await block(tab, 'Response').textContent()).toContain('HTTP 204');
 });
 
+test('a link opens an early try of many, and its text can be copied without a clipboard', async () => {
+  const { api } = rig;
+  const { tenant, receiver } = await subscribed(api);
+  const event = await api.publish(tenant);
+  const { id } = await api.untilDelivery(event, { status: 'succeeded' });
+  receiver.behaviour = () => 204;
+  for (let attempt_count = 2; attempt_count <= 6; attempt_count++) {
+    await api.post(`/deliveries/${id}/resend`);
+    await api.untilDelivery(event, { attempt_count });
+  }
+  const page = await rig.open(`/events/${event}?delivery=${id}&attempt=1`);
+  expect(await block(page, 'Response').textContent()).toContain('HTTP 200');
+
+  await page.evaluate('delete Navigator.prototype.clipboard');
+  await button(page, 'Copy event id').click();
+  expect(await page.getByRole('dialog').getByRole('textbox').inputValue()).toBe(event);
+});
+
 test('support enables what was disabled automatically, from the page of a skipped event', async () => {
   const { api } = rig;
   const { tenant, receiver, path } = await subscribed(api);
@@ -127,6 +145,8 @@ test('dead letters are grouped by cause, exported as text, and replayed after a 
 
   receiver.behaviour = () => 200;
   await button(page, 'Replay all').click();
+  for (const range of ['Last hour', 'Any time', 'Between…']) await page.getByLabel('Time range').selectOption(range);
+  await page.getByLabel('Until').waitFor();
   await see(page, '3 deliveries will be sent again');
   await expectAccessible(page, 'replay');
   expect(receiver.requests).toHaveLength(4);

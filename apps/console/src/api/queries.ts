@@ -1,3 +1,4 @@
+import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useSession } from '../session/session';
 import { api } from './client';
@@ -18,7 +19,8 @@ export function useEventTypes(): UseQueryResult<EventType[]> {
   });
 }
 
-export function useTenantIds(search: string): string[] {
+export function useTenantIds(typed: string): string[] {
+  const [search] = useDebouncedValue(typed, 200);
   const { data } = useApi(
     'listTenants',
     { query: { q: search || undefined, limit: 20 } },
@@ -27,8 +29,9 @@ export function useTenantIds(search: string): string[] {
   return data?.items.map(({ id }) => id) ?? [];
 }
 
+/** A disabled subscription keeps its `pending_url`, but is sent no challenges. */
 export const isVerifying = ({ status, pending_url }: Subscription): boolean =>
-  status === 'pending_verification' || pending_url !== null;
+  status === 'pending_verification' || (status === 'active' && pending_url !== null);
 
 export function useSubscription(id: string): UseQueryResult<Subscription> {
   return useApi(

@@ -13,13 +13,12 @@ interface Options {
   /** A view's parameters, which give the time range and may turn the live tail on. */
   view?: Params;
   enabled?: boolean;
-  refetchInterval?: number | false;
 }
 
 export function useList<Name extends ListOperation>(
   name: Name,
   query: QueryOf<Name>,
-  { id, view = {}, ...options }: Options = {},
+  { id, view = {}, enabled }: Options = {},
 ): List<ItemOf<Name>> {
   return useInfiniteQuery({
     queryKey: ['api', name, id, query, view.range, view.since, view.until],
@@ -32,6 +31,6 @@ export function useList<Name extends ListOperation>(
     getNextPageParam: (page) => page.next_cursor,
     select: ({ pages }) => pages.flatMap((page) => page.items),
     refetchInterval: view.live ? 2 * OFTEN_MS : false,
-    ...options,
+    enabled,
   });
 }

@@ -1,5 +1,4 @@
 import { Autocomplete, Button, CloseButton, Group, NativeSelect, Pill, Switch } from '@mantine/core';
-import { useDebouncedValue } from '@mantine/hooks';
 import { type ReactNode, useState } from 'react';
 import { useEventTypes, useTenantIds } from '../api/queries';
 import { useSession } from '../session/session';
@@ -71,8 +70,7 @@ export function TextFilter({ name, label, suggestions, onType }: TextFilterProps
 
 export function TenantFilter(): ReactNode {
   const [typed, setTyped] = useState('');
-  const [search] = useDebouncedValue(typed, 200);
-  const ids = useTenantIds(search);
+  const ids = useTenantIds(typed);
   return useSession().isStaff && <TextFilter name="tenant" label="Tenant" suggestions={ids} onType={setTyped} />;
 }
 

@@ -17,7 +17,7 @@ export function RangeInput({ value, onChange, fallback }: RangeInputProps): Reac
 
   function choose(range: string): void {
     if (range === 'custom') onChange({ range: null, since: timesOf({ range: value.range ?? '24h' }).since });
-    else onChange({ range, since: null, until: null });
+    else onChange({ range: range || null, since: null, until: null });
   }
 
   const end = (name: 'since' | 'until', label: string): ReactNode => (

@@ -13,17 +13,10 @@ interface BarsProps<Point> {
   points: Point[];
   /** Stacked, the first at the bottom. */
   series: Series<Point>[];
-  height: number;
   format: (value: number) => string;
 }
 
-export function Bars<Point extends { time: string }>({
-  label,
-  points,
-  series,
-  height,
-  format,
-}: BarsProps<Point>): ReactNode {
+export function Bars<Point extends { time: string }>({ label, points, series, format }: BarsProps<Point>): ReactNode {
   const [hovered, setHovered] = useState<Point>();
   const top = Math.max(0, ...points.map((point) => series.reduce((sum, { valueOf }) => sum + valueOf(point), 0)));
   const ends = [points[0], points.at(-1)].map((point) => point && localMinute(point.time));
@@ -43,7 +36,7 @@ export function Bars<Point extends { time: string }>({
         {format(top)}
       </Text>
       <Tooltip.Floating label={tip} fz="xs">
-        <div className="bars" style={{ height, gap: points.length > 60 ? 0 : undefined }}>
+        <div className="bars" style={{ height: 120, gap: points.length > 60 ? 0 : undefined }}>
           {points.map((point) => (
             <div key={point.time} onMouseEnter={() => setHovered(point)}>
               {series.map(

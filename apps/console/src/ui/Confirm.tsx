@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useAction } from '../api/use-action';
 import { Dialog } from './Dialog';
 
-interface ConfirmProps {
+export interface Question {
   title: string;
   label: string;
   /** What must be typed first, for an act that destroys much. */
@@ -11,9 +11,10 @@ interface ConfirmProps {
   action: () => Promise<unknown>;
   /** Leaves a screen whose subject the action has removed. */
   onGone?: () => unknown;
-  onClose: () => void;
   children: ReactNode;
 }
+
+type ConfirmProps = Question & { onClose: () => void };
 
 export function Confirm({ title, label, toType, action, onGone, onClose, children }: ConfirmProps): ReactNode {
   const [typed, setTyped] = useState('');

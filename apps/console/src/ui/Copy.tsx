@@ -1,49 +1,35 @@
 import { ActionIcon, Button, Group, Modal, Textarea } from '@mantine/core';
-import { useTimeout } from '@mantine/hooks';
+import { useClipboard } from '@mantine/hooks';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 
 interface CopyProps {
   text: string | (() => string);
   label: string;
   iconOnly?: boolean;
-  disabled?: boolean;
 }
 
-export function Copy({ text, label, iconOnly, disabled }: CopyProps): ReactNode {
-  const [copied, setCopied] = useState(false);
-  const [refused, setRefused] = useState<string>();
-  const { start } = useTimeout(() => setCopied(false), 1500);
-
-  async function copy(): Promise<void> {
-    const value = typeof text === 'string' ? text : text();
-    try {
-      await navigator.clipboard.writeText(value);
-      setCopied(true);
-      start();
-    } catch {
-      // A page served over plain http has no clipboard, nor has a frame that was not allowed it.
-      setRefused(value);
-    }
-  }
-
+export function Copy({ text, label, iconOnly }: CopyProps): ReactNode {
+  const { copy, copied, error, reset } = useClipboard({ timeout: 1500 });
+  const value = (): string => (typeof text === 'string' ? text : text());
   const icon = copied ? <IconCheck size={14} /> : <IconCopy size={14} />;
   return (
     <>
       {iconOnly ? (
-        <ActionIcon size="sm" aria-label={label} onClick={() => void copy()}>
+        <ActionIcon size="sm" aria-label={label} onClick={() => copy(value())}>
           {icon}
         </ActionIcon>
       ) : (
-        <Button leftSection={icon} disabled={disabled} onClick={() => void copy()}>
+        <Button leftSection={icon} onClick={() => copy(value())}>
           {label}
         </Button>
       )}
-      {refused !== undefined && (
-        <Modal opened onClose={() => setRefused(undefined)} title={label}>
+      {/* A page served over plain http has no clipboard, nor has a frame that was not allowed it. */}
+      {error && (
+        <Modal opened onClose={reset} title={label}>
           <Textarea
             label="The browser keeps this page from the clipboard. Copy the text from here."
-            value={refused}
+            value={value()}
             rows={5}
             readOnly
             data-autofocus

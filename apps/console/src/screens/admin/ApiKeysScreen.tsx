@@ -1,4 +1,3 @@
-import type { Schemas } from '@hookwright/sdk';
 import { Button } from '@mantine/core';
 import { IconPlus } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
@@ -7,8 +6,8 @@ import { useList } from '../../api/use-list';
 import { useSession } from '../../session/session';
 import { humanize } from '../../text/words';
 import { Badge } from '../../ui/Badge';
+import { ConfirmButton } from '../../ui/buttons';
 import { tenantColumn, timeColumn } from '../../ui/columns';
-import { Confirm } from '../../ui/Confirm';
 import { ACTIONS } from '../../ui/DataTable';
 import { Page } from '../../ui/Page';
 import { PagedTable } from '../../ui/PagedTable';
@@ -19,7 +18,6 @@ import { NewKeyDialog } from './NewKeyDialog';
 export default function ApiKeysScreen(): ReactNode {
   const { isAdmin } = useSession();
   const [isCreating, setCreating] = useState(false);
-  const [revoking, setRevoking] = useState<Schemas['ApiKeyView']>();
   return (
     <Page
       title="API keys"
@@ -48,25 +46,21 @@ export default function ApiKeysScreen(): ReactNode {
             title: ACTIONS,
             width: 100,
             align: 'right',
-            cell: (key) => (
-              <Button size="compact-sm" fw={500} onClick={() => setRevoking(key)}>
-                Revoke
-              </Button>
+            cell: ({ id, name }) => (
+              <ConfirmButton
+                inRow
+                text="Revoke"
+                title={`Revoke ${name}?`}
+                label="Revoke key"
+                action={() => api().call('revokeApiKey', { path: { id } })}
+              >
+                It stops working within a second. This cannot be undone.
+              </ConfirmButton>
             ),
           },
         ]}
       />
       {isCreating && <NewKeyDialog onClose={() => setCreating(false)} />}
-      {revoking && (
-        <Confirm
-          title={`Revoke ${revoking.name}?`}
-          label="Revoke key"
-          action={() => api().call('revokeApiKey', { path: { id: revoking.id } })}
-          onClose={() => setRevoking(undefined)}
-        >
-          It stops working within a second. This cannot be undone.
-        </Confirm>
-      )}
     </Page>
   );
 }

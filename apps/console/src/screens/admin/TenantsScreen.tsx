@@ -1,5 +1,5 @@
 import { Button, Group, Text } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { api } from '../../api/client';
 import { useButtonAction } from '../../api/use-action';
 import { useList } from '../../api/use-list';
@@ -7,9 +7,9 @@ import { FilterBar, TextFilter } from '../../filters/FilterBar';
 import { useFilters } from '../../filters/use-filters';
 import { useSession } from '../../session/session';
 import { pathWith } from '../../text/paths';
+import { ConfirmButton, IN_ROW } from '../../ui/buttons';
 import { CodeBlock } from '../../ui/CodeBlock';
 import { TenantLink, timeColumn } from '../../ui/columns';
-import { Confirm } from '../../ui/Confirm';
 import { ACTIONS } from '../../ui/DataTable';
 import { Dialog } from '../../ui/Dialog';
 import { Page } from '../../ui/Page';
@@ -43,16 +43,22 @@ export default function TenantsScreen(): ReactNode {
 }
 
 function RowActions({ id }: { id: string }): ReactNode {
-  const [isErasing, setErasing] = useState(false);
   const portal = useButtonAction(() => api().call('createPortalSession', { body: { tenant_id: id } }));
   return (
     <Group gap={6} justify="flex-end" wrap="nowrap">
-      <Button size="compact-sm" fw={500} loading={portal.isPending} onClick={() => portal.mutate()}>
+      <Button {...IN_ROW} loading={portal.isPending} onClick={() => portal.mutate()}>
         Portal link
       </Button>
-      <Button size="compact-sm" fw={500} onClick={() => setErasing(true)}>
-        Erase
-      </Button>
+      <ConfirmButton
+        inRow
+        text="Erase"
+        title={`Erase ${id}?`}
+        label="Erase tenant"
+        toType={id}
+        action={() => api().call('eraseTenant', { path: { id } })}
+      >
+        Its subscriptions, keys, events and log are removed for good.
+      </ConfirmButton>
       {portal.data && (
         <Dialog title={`Portal of ${id}`} onClose={portal.reset}>
           <Text>
@@ -63,17 +69,6 @@ function RowActions({ id }: { id: string }): ReactNode {
             Open it in a new tab
           </a>
         </Dialog>
-      )}
-      {isErasing && (
-        <Confirm
-          title={`Erase ${id}?`}
-          label="Erase tenant"
-          toType={id}
-          action={() => api().call('eraseTenant', { path: { id } })}
-          onClose={() => setErasing(false)}
-        >
-          Its subscriptions, keys, events and log are removed for good.
-        </Confirm>
       )}
     </Group>
   );

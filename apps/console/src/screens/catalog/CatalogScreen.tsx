@@ -4,9 +4,9 @@ import { type ReactNode, useState } from 'react';
 import { api } from '../../api/client';
 import { useEventTypes } from '../../api/queries';
 import type { EventType } from '../../api/types';
-import { useButtonAction } from '../../api/use-action';
 import { useFilters } from '../../filters/use-filters';
 import { useSession } from '../../session/session';
+import { ActionButton } from '../../ui/buttons';
 import { download } from '../../ui/download';
 import { Page } from '../../ui/Page';
 import { Empty, Loaded } from '../../ui/states';
@@ -14,27 +14,23 @@ import { EventTypeDetails } from './EventTypeDetails';
 import { EventTypeDialog } from './EventTypeDialog';
 import { ImportDialog } from './ImportDialog';
 
+const exportCatalog = async (): Promise<void> =>
+  download('webhooks.openapi.json', 'application/json', await api().text('exportEventTypes'));
+
 export default function CatalogScreen(): ReactNode {
   const { isAdmin } = useSession();
   const query = useEventTypes();
   const [isAdding, setAdding] = useState(false);
   const [file, setFile] = useState<File | null>(null);
-  const exporting = useButtonAction(async () =>
-    download('webhooks.openapi.json', 'application/json', await api().text('exportEventTypes')),
-  );
   return (
     <Page
       title="Catalogue"
       about="The types of event that can be subscribed to."
       actions={
         <>
-          <Button
-            leftSection={<IconDownload size={14} />}
-            loading={exporting.isPending}
-            onClick={() => exporting.mutate()}
-          >
+          <ActionButton leftSection={<IconDownload size={14} />} action={exportCatalog}>
             OpenAPI
-          </Button>
+          </ActionButton>
           {isAdmin && (
             <FileButton key={file?.name} accept=".json,.yaml,.yml" onChange={setFile}>
               {(props) => <Button {...props}>Import</Button>}

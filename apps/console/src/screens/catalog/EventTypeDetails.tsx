@@ -6,8 +6,8 @@ import type { EventType } from '../../api/types';
 import { useApiText } from '../../api/use-api';
 import { useSession } from '../../session/session';
 import { indentedTokens, membersOf } from '../../text/json';
+import { ConfirmButton } from '../../ui/buttons';
 import { JsonBlock } from '../../ui/CodeBlock';
-import { Confirm } from '../../ui/Confirm';
 import { Notice } from '../../ui/Notice';
 import { Section } from '../../ui/Page';
 import { Loaded } from '../../ui/states';
@@ -29,13 +29,20 @@ export function EventTypeDetails({ name }: { name: string }): ReactNode {
 }
 
 function Details({ type }: { type: Definition }): ReactNode {
-  const [dialog, setDialog] = useState<'edit' | 'remove'>();
+  const [isEditing, setEditing] = useState(false);
   const catalog = useEventTypes();
-  const close = (): void => setDialog(undefined);
   const actions = useSession().isAdmin && (
     <>
-      <Button onClick={() => setDialog('edit')}>Edit</Button>
-      <Button onClick={() => setDialog('remove')}>Remove</Button>
+      <Button onClick={() => setEditing(true)}>Edit</Button>
+      <ConfirmButton
+        text="Remove"
+        title={`Remove ${type.name}?`}
+        label="Remove"
+        action={() => api().call('deleteEventType', { path: { name: type.name } })}
+        onGone={() => catalog.refetch()}
+      >
+        It leaves the catalogue. It can still be published and subscribed to.
+      </ConfirmButton>
     </>
   );
   return (
@@ -44,18 +51,7 @@ function Details({ type }: { type: Definition }): ReactNode {
       <Text style={{ whiteSpace: 'pre-wrap' }}>{type.description}</Text>
       {type.example && <JsonBlock title="Example" json={type.example} />}
       {type.schema && <JsonBlock title="Schema" json={type.schema} />}
-      {dialog === 'edit' && <EventTypeDialog type={type} onClose={close} />}
-      {dialog === 'remove' && (
-        <Confirm
-          title={`Remove ${type.name}?`}
-          label="Remove"
-          action={() => api().call('deleteEventType', { path: { name: type.name } })}
-          onGone={() => catalog.refetch()}
-          onClose={close}
-        >
-          It leaves the catalogue. It can still be published and subscribed to.
-        </Confirm>
-      )}
+      {isEditing && <EventTypeDialog type={type} onClose={() => setEditing(false)} />}
     </Section>
   );
 }

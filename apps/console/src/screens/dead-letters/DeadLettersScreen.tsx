@@ -4,15 +4,14 @@ import { IconDownload } from '@tabler/icons-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useNavigate } from 'react-router';
 import { api } from '../../api/client';
-import { useButtonAction } from '../../api/use-action';
 import { useList } from '../../api/use-list';
 import { EventTypeFilter, FilterBar, LinkedFilter, TenantFilter } from '../../filters/FilterBar';
 import { useFilters } from '../../filters/use-filters';
 import { useSession } from '../../session/session';
 import { eventPath } from '../../text/paths';
 import { targetOf } from '../../text/words';
+import { ActionButton, ConfirmButton, IN_ROW } from '../../ui/buttons';
 import { tenantColumn, timeColumn } from '../../ui/columns';
-import { Confirm } from '../../ui/Confirm';
 import { ACTIONS } from '../../ui/DataTable';
 import { Page } from '../../ui/Page';
 import { PagedTable } from '../../ui/PagedTable';
@@ -37,7 +36,6 @@ export default function DeadLettersScreen(): ReactNode {
     cause: params.cause,
   };
   const list = useList('listDeadLetters', { ...scope, limit: 25 });
-  const csv = useButtonAction(() => exportDeadLetters(scope));
   const isEmpty = !list.data?.length;
 
   return (
@@ -46,14 +44,13 @@ export default function DeadLettersScreen(): ReactNode {
       about="Deliveries that were given up. Mend the cause, then replay them."
       actions={
         <>
-          <Button
+          <ActionButton
             leftSection={<IconDownload size={14} />}
             disabled={isEmpty}
-            loading={csv.isPending}
-            onClick={() => csv.mutate()}
+            action={() => exportDeadLetters(scope)}
           >
             Export CSV
-          </Button>
+          </ActionButton>
           <Button variant="filled" disabled={isEmpty} onClick={() => setReplaying(true)}>
             Replay all
           </Button>
@@ -100,31 +97,26 @@ export default function DeadLettersScreen(): ReactNode {
 function RowActions({ id }: { id: string }): ReactNode {
   const { isOwner } = useSession();
   const navigate = useNavigate();
-  const [isAsking, setAsking] = useState(false);
-  // The event's page shows how it turns out.
-  const replay = useButtonAction(
-    () => api().call('replayDeadLetter', { path: { id } }),
-    (delivery) => navigate(eventPath(delivery, delivery.id)),
-  );
   return (
     <Group gap={6} justify="flex-end" wrap="nowrap">
-      <Button size="compact-sm" fw={500} loading={replay.isPending} onClick={() => replay.mutate()}>
+      <ActionButton
+        {...IN_ROW}
+        action={() => api().call('replayDeadLetter', { path: { id } })}
+        // The event's page shows how it turns out.
+        onDone={(delivery) => navigate(eventPath(delivery, delivery.id))}
+      >
         Replay
-      </Button>
+      </ActionButton>
       {isOwner && (
-        <Button size="compact-sm" fw={500} onClick={() => setAsking(true)}>
-          Discard
-        </Button>
-      )}
-      {isAsking && (
-        <Confirm
+        <ConfirmButton
+          inRow
+          text="Discard"
           title="Discard this dead letter?"
           label="Discard"
           action={() => api().call('discardDeadLetter', { path: { id } })}
-          onClose={() => setAsking(false)}
         >
           Its delivery is cancelled. The event stays in the log.
-        </Confirm>
+        </ConfirmButton>
       )}
     </Group>
   );

@@ -1,12 +1,12 @@
-import { Box, Button, Group, Progress, Stack, Text } from '@mantine/core';
+import { Box, Group, Progress, Stack, Text } from '@mantine/core';
 import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
 import { api } from '../../api/client';
 import type { Replay } from '../../api/types';
-import { useButtonAction } from '../../api/use-action';
 import { OFTEN_MS, SELDOM_MS, useApi } from '../../api/use-api';
 import { useFilters } from '../../filters/use-filters';
 import { number } from '../../text/words';
+import { ActionButton } from '../../ui/buttons';
 
 const HEADINGS: Record<string, string> = {
   running: 'Replaying',
@@ -22,7 +22,6 @@ export function ReplayProgress({ started }: { started: Replay }): ReactNode {
     { path },
     { refetchInterval: ({ state }) => state.data?.status === 'running' && OFTEN_MS },
   );
-  const cancel = useButtonAction(() => api().call('cancelReplay', { path }));
   const { status, done, total } = data;
 
   useEffect(() => {
@@ -35,11 +34,7 @@ export function ReplayProgress({ started }: { started: Replay }): ReactNode {
         <Text role="status">
           <b>{HEADINGS[status]}:</b> {number(done)} of {number(total)} tried
         </Text>
-        {status === 'running' && (
-          <Button loading={cancel.isPending} onClick={() => cancel.mutate()}>
-            Stop
-          </Button>
-        )}
+        {status === 'running' && <ActionButton action={() => api().call('cancelReplay', { path })}>Stop</ActionButton>}
       </Group>
       <Progress aria-label="Progress of the replay" value={total ? (100 * done) / total : 100} />
       <Text size="xs" c="dimmed">

@@ -1,5 +1,5 @@
 import { Box, Text } from '@mantine/core';
-import { type ReactNode, useEffect } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { Delivery } from '../../api/types';
 import { useList } from '../../api/use-list';
 import { useFilters } from '../../filters/use-filters';
@@ -11,9 +11,17 @@ import { AnswerBadge } from '../../ui/status';
 import { Time } from '../../ui/Time';
 import { AttemptDetails } from './AttemptDetails';
 
+const FEWEST_LISTED = 5;
+const LARGEST_PAGE = 250;
+
 export function Attempts({ delivery: { id, attempt_count } }: { delivery: Delivery }): ReactNode {
   const { params, set } = useFilters();
-  const list = useList('listAttempts', { limit: 5 }, { id });
+  // The newest come first, so a link to an early try needs a longer page.
+  const [limit] = useState(() => {
+    const linked = (params.delivery === id && parseInt(params.attempt ?? '')) || Infinity;
+    return Math.min(Math.max(FEWEST_LISTED, attempt_count - linked + 1), LARGEST_PAGE);
+  });
+  const list = useList('listAttempts', { limit }, { id });
   const { refetch } = list;
   useEffect(() => void refetch({ cancelRefetch: false }), [refetch, attempt_count]);
 

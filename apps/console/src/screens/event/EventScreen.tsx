@@ -1,5 +1,5 @@
-import { Box, Button, Grid, Stack } from '@mantine/core';
-import { type ReactNode, useMemo, useState } from 'react';
+import { Box, Grid, Stack } from '@mantine/core';
+import { type ReactNode, useMemo } from 'react';
 import { useNavigate, useParams } from 'react-router';
 import { api } from '../../api/client';
 import type { Event } from '../../api/types';
@@ -10,9 +10,9 @@ import { membersOf } from '../../text/json';
 import { pathWith } from '../../text/paths';
 import { utcTime } from '../../text/time';
 import { Badge } from '../../ui/Badge';
+import { ConfirmButton } from '../../ui/buttons';
 import { JsonBlock } from '../../ui/CodeBlock';
 import { TenantLink } from '../../ui/columns';
-import { Confirm } from '../../ui/Confirm';
 import { CopyableId } from '../../ui/Copy';
 import { Facts } from '../../ui/Facts';
 import { Page, Section } from '../../ui/Page';
@@ -78,22 +78,16 @@ function EventPage({ json }: { json: string }): ReactNode {
 }
 
 function Erase({ event: { event_id, tenant_id } }: { event: Event }): ReactNode {
-  const [isAsking, setAsking] = useState(false);
   const navigate = useNavigate();
   return (
-    <>
-      <Button onClick={() => setAsking(true)}>Erase</Button>
-      {isAsking && (
-        <Confirm
-          title="Erase this event?"
-          label="Erase event"
-          action={() => api().call('eraseEvent', { path: { event_id }, query: { tenant_id } })}
-          onGone={() => navigate('/events')}
-          onClose={() => setAsking(false)}
-        >
-          Its payload, deliveries and attempts are removed for good. What still waits will not be sent.
-        </Confirm>
-      )}
-    </>
+    <ConfirmButton
+      text="Erase"
+      title="Erase this event?"
+      label="Erase event"
+      action={() => api().call('eraseEvent', { path: { event_id }, query: { tenant_id } })}
+      onGone={() => navigate('/events')}
+    >
+      Its payload, deliveries and attempts are removed for good. What still waits will not be sent.
+    </ConfirmButton>
   );
 }

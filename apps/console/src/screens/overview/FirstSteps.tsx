@@ -22,7 +22,7 @@ function publishCommand(subscription?: Subscription): string {
   };
   return [
     `curl ${location.origin}/api/v1/events`,
-    '--header "Authorization: Bearer $HOOKWRIGHT_KEY"',
+    '--header "Authorization: Bearer $HOOKWRIGHT_API_KEY"',
     `--header 'Content-Type: application/json'`,
     `--data ${shellQuote(JSON.stringify(event))}`,
   ].join(' \\\n  ');

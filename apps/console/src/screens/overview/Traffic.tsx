@@ -59,31 +59,13 @@ export function Traffic({ subscription }: { subscription?: string }): ReactNode 
           </SimpleGrid>
           <Grid>
             <Chart title="Tries" note={successRate(totals)} span={6}>
-              <Bars
-                label="Delivered and failed tries"
-                points={points}
-                series={[DELIVERED, FAILED]}
-                height={120}
-                format={number}
-              />
+              <Bars label="Delivered and failed tries" points={points} series={[DELIVERED, FAILED]} format={number} />
             </Chart>
             <Chart title="Retries and dead letters" note="As they arose" span={3}>
-              <Bars
-                label="Retries and dead letters"
-                points={points}
-                series={[WAITING, DEAD]}
-                height={120}
-                format={number}
-              />
+              <Bars label="Retries and dead letters" points={points} series={[WAITING, DEAD]} format={number} />
             </Chart>
             <Chart title="Response time" note={percentiles(totals)} span={3}>
-              <Bars
-                label="95th percentile of response time"
-                points={points}
-                series={[LATENCY]}
-                height={120}
-                format={duration}
-              />
+              <Bars label="95th percentile of response time" points={points} series={[LATENCY]} format={duration} />
             </Chart>
           </Grid>
         </Stack>

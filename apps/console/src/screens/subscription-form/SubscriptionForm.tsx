@@ -1,7 +1,6 @@
 import { HookwrightError } from '@hookwright/sdk';
 import { Autocomplete, Button, Checkbox, Group, Radio, Stack, TextInput } from '@mantine/core';
 import { useForm } from '@mantine/form';
-import { useDebouncedValue } from '@mantine/hooks';
 import { notifications } from '@mantine/notifications';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
@@ -27,7 +26,7 @@ const VALIDATE = {
   filter: jsonProblem,
   metadata: jsonProblem,
   retry_schedule: (text: string) =>
-    /^[\d\s,]*$/.test(text) || text.trim().toLowerCase() === NO_RETRIES
+    /^\s*(\d[\d\s,]*)?$/.test(text) || text.trim().toLowerCase() === NO_RETRIES
       ? null
       : `Give seconds with commas between, or “${NO_RETRIES}”.`,
 };
@@ -41,7 +40,7 @@ export function SubscriptionForm<Saved extends { warnings: string[] }>({
 }: Props<Saved>): ReactNode {
   const { isAdmin } = useSession();
   const form = useForm<Values>({ initialValues: initial, validate: VALIDATE });
-  const tenants = useTenantIds(useDebouncedValue(form.values.tenant_id, 200)[0]);
+  const tenants = useTenantIds(form.values.tenant_id);
   const saving = useAction(
     save,
     (saved) => {

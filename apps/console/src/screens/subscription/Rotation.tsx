@@ -1,9 +1,10 @@
-import { Button, NativeSelect, Text } from '@mantine/core';
+import { NativeSelect, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../api/client';
 import type { Subscription } from '../../api/types';
-import { useAction, useButtonAction } from '../../api/use-action';
+import { useAction } from '../../api/use-action';
 import { useSession } from '../../session/session';
+import { ActionButton } from '../../ui/buttons';
 import { CodeBlock } from '../../ui/CodeBlock';
 import { Dialog } from '../../ui/Dialog';
 import { Notice } from '../../ui/Notice';
@@ -52,16 +53,13 @@ export function RotateDialog({ id, onClose }: { id: string; onClose: () => void 
 
 export function RotationNotice({ subscription: { id, overlap_ends_at } }: { subscription: Subscription }): ReactNode {
   const { isOwner } = useSession();
-  const complete = useButtonAction(() => api().call('completeRotation', { path: { id } }));
   if (!overlap_ends_at) return null;
   return (
     <Notice
       tone="info"
       action={
         isOwner && (
-          <Button loading={complete.isPending} onClick={() => complete.mutate()}>
-            Finish rotation
-          </Button>
+          <ActionButton action={() => api().call('completeRotation', { path: { id } })}>Finish rotation</ActionButton>
         )
       }
     >

@@ -2,8 +2,9 @@ import { Button, Checkbox, Text } from '@mantine/core';
 import { type ReactNode, useState } from 'react';
 import { api } from '../../api/client';
 import type { Subscription } from '../../api/types';
-import { useAction, useButtonAction } from '../../api/use-action';
+import { useAction } from '../../api/use-action';
 import { useSession } from '../../session/session';
+import { ActionButton } from '../../ui/buttons';
 import { Dialog } from '../../ui/Dialog';
 import { Notice } from '../../ui/Notice';
 
@@ -15,7 +16,7 @@ interface Props {
 export function StatusNotice({ subscription }: Props): ReactNode {
   const { isOwner } = useSession();
   const { id, status, status_reason, paused, health } = subscription;
-  const resume = useButtonAction(() => api().call('updateSubscription', { path: { id }, body: { paused: false } }));
+  const resume = (): Promise<unknown> => api().call('updateSubscription', { path: { id }, body: { paused: false } });
 
   if (status === 'disabled') {
     const mayEnable = isOwner || subscription.disabled_automatically;
@@ -33,16 +34,7 @@ export function StatusNotice({ subscription }: Props): ReactNode {
     );
   if (paused) {
     return (
-      <Notice
-        tone="warn"
-        action={
-          isOwner && (
-            <Button loading={resume.isPending} onClick={() => resume.mutate()}>
-              Resume
-            </Button>
-          )
-        }
-      >
+      <Notice tone="warn" action={isOwner && <ActionButton action={resume}>Resume</ActionButton>}>
         The subscription is paused. Its deliveries wait until it is resumed.
       </Notice>
     );
@@ -55,12 +47,7 @@ export function StatusNotice({ subscription }: Props): ReactNode {
 }
 
 export function VerifyButton({ id }: { id: string }): ReactNode {
-  const verify = useButtonAction(() => api().call('verifySubscription', { path: { id } }));
-  return (
-    <Button loading={verify.isPending} onClick={() => verify.mutate()}>
-      Verify now
-    </Button>
-  );
+  return <ActionButton action={() => api().call('verifySubscription', { path: { id } })}>Verify now</ActionButton>;
 }
 
 function EnableButton({ id }: { id: string }): ReactNode {
