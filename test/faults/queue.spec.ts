@@ -76,7 +76,20 @@ describe.each(BACKENDS)('the queue on %s', (backend) => {
     await expectWorkerToTakeJobs();
   });
 
-  if (backend === 'redis') return;
+  if (backend === 'redis') {
+    test('does not freeze a worker that connects but cannot start', async () => {
+      const redis = installation.redis!;
+      await redis.command('ACL', 'SETUSER', 'limited', 'on', '>limited', '~*', '&*', '+@all', '-info');
+      const limited = await startRole(installation, 'worker', {
+        REDIS_URL: redis.url.replace('//', '//limited:limited@'),
+      });
+      await until('the refusal to be logged', () => limited.log.includes('NOPERM'));
+      await untilQueue(limited, 'down');
+      await redis.command('ACL', 'SETUSER', 'limited', '+info');
+      await untilQueue(limited, 'up');
+    });
+    return;
+  }
 
   test('survives losing a connection that BullMQ has borrowed', async () => {
     // The check fails on the first table, and the queue that is then made anew waits for the second.

@@ -8,8 +8,6 @@ type Processor = (job: { data: object }) => Promise<void>;
 
 interface End {
   on(event: 'error', listener: OnError): unknown;
-  waitUntilReady(): Promise<unknown>;
-  close(force: boolean): Promise<void>;
 }
 
 /** BullMQ's two ends. A process that sends nothing to receivers has no worker. */
@@ -17,11 +15,12 @@ export interface Ends {
   queue: End & {
     add(name: string, data: object, options: JobsOptions): Promise<unknown>;
     isPaused(): Promise<boolean>;
+    close(): Promise<void>;
   };
-  worker?: End;
+  worker?: End & Pick<Worker, 'waitUntilReady' | 'close' | 'closing'>;
 }
 
-/** Owns the sockets itself, because BullMQ closes its own politely, which a server that is frozen never allows. */
+/** Owns the queue's sockets, because a BullMQ queue closes its own politely, which a server that is frozen never allows. */
 export interface Backend {
   open(processor?: Processor): Promise<Ends>;
   close(): Promise<void>;
@@ -31,7 +30,7 @@ const NAME = 'hookwright-wake-ups';
 // Nobody reads BullMQ's events.
 const QUEUE_OPTIONS = { streams: { events: { maxLen: 100 } } };
 // A lost job is made up for by the sweep, so BullMQ need not keep or rescue any.
-const WORKER_OPTIONS = { concurrency: 4, maxStalledCount: 0, runRetryDelay: SECOND, removeOnFail: { count: 0 } };
+const WORKER_OPTIONS = { concurrency: 4, maxStalledCount: 0, removeOnFail: { count: 0 } };
 const QUERY_TIMEOUT_MS = 8 * SECOND;
 
 export function onRedis(url: string, onError: OnError): Backend {

@@ -24,7 +24,11 @@ export class Connection {
     this.backend = redisUrl ? onRedis(redisUrl, onError) : onPostgres(databaseUrl, onError);
     this.ends = this.backend.open(onWakeUp && (({ data }) => Promise.resolve(onWakeUp(data)))).then((ends) => {
       ends.queue.on('error', onError);
-      ends.worker?.on('error', onError);
+      // After most errors a worker asks again with no pause. If its start failed, that loop would freeze the process.
+      ends.worker?.on('error', (error) => {
+        onError(error);
+        void ends.worker?.close(true);
+      });
       return ends;
     });
   }
@@ -32,6 +36,7 @@ export class Connection {
   async check(): Promise<void> {
     const { queue, worker } = await this.ends;
     await Promise.all([queue.isPaused(), worker?.waitUntilReady()]);
+    if (worker?.closing) throw new Error("the queue's worker has failed");
   }
 
   async add(wakeUp: WakeUp): Promise<void> {
@@ -46,7 +51,7 @@ export class Connection {
   async close(): Promise<void> {
     try {
       const { queue, worker } = await this.ends;
-      await Promise.all([queue.close(true), worker?.close(true)]);
+      await Promise.all([queue.close(), worker?.close(true)]);
     } finally {
       await this.backend.close();
     }

@@ -1,2 +1,2 @@
 export { QueueModule } from './queue.module.js';
-export { WakeUps, type WakeUpListener } from './wake-ups.js';
+export { WakeUps } from './wake-ups.js';
