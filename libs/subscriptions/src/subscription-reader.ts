@@ -1,6 +1,5 @@
 import { idOf, timeOfKey, type SubscriptionKey } from '@hookwright/common';
 import {
-  Database,
   entityPage,
   whereEqual,
   whereHolds,
@@ -10,14 +9,10 @@ import {
 } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { MASK } from './credentials/credentials.js';
+import { Healths, type Health } from './health.js';
 import { publicKeyOf } from './sending/signatures.js';
 import { SubscriptionStore, type Unsealed } from './subscription-store.js';
 import type { SubscriptionPage, SubscriptionView } from './subscriptions.view.js';
-
-type Health = Pick<
-  SubscriptionView,
-  'health' | 'pending_count' | 'dead_letter_count' | 'last_success_at' | 'last_failure_at'
->;
 
 const UNUSED: Health = {
   health: 'healthy',
@@ -26,18 +21,6 @@ const UNUSED: Health = {
   last_success_at: null,
   last_failure_at: null,
 };
-
-const HEALTH = `
-  select subscription_key as key, last_success_at, last_failure_at,
-    case
-      when down then 'down'
-      when last_failure_at > coalesce(last_success_at, '-infinity') then 'degraded'
-      when exists (select from pending p where p.subscription_key = l.subscription_key and background and tries > 0) then 'degraded'
-      else 'healthy'
-    end as health,
-    (select count(*)::int from pending p where p.subscription_key = l.subscription_key) as pending_count,
-    (select count(*)::int from dead_letters d where d.subscription_key = l.subscription_key) as dead_letter_count
-  from lanes l where subscription_key = any($1)`;
 
 function present(subscription: Unsealed, health: Health): SubscriptionView {
   const { row } = subscription;
@@ -79,7 +62,7 @@ function present(subscription: Unsealed, health: Health): SubscriptionView {
 @Injectable()
 export class SubscriptionReader {
   constructor(
-    private readonly database: Database,
+    private readonly healths: Healths,
     private readonly store: SubscriptionStore,
   ) {}
 
@@ -109,8 +92,7 @@ export class SubscriptionReader {
   }
 
   async showAll(subscriptions: Unsealed[]): Promise<SubscriptionView[]> {
-    const rows = await this.database.query<Health & { key: string }>(HEALTH, [subscriptions.map(({ row }) => row.key)]);
-    const healths = new Map(rows.map(({ key, ...health }) => [key, health]));
+    const healths = await this.healths.of(subscriptions.map(({ row }) => row.key));
     return subscriptions.map((subscription) => present(subscription, healths.get(subscription.row.key) ?? UNUSED));
   }
 }

@@ -6,6 +6,7 @@ import { Module, type OnApplicationShutdown } from '@nestjs/common';
 import { KeyRotation } from './credentials/key-rotation.js';
 import { SecretRotation } from './credentials/secret-rotation.js';
 import { Vault } from './credentials/vault.js';
+import { Healths } from './health.js';
 import { AccessTokens } from './sending/access-tokens.js';
 import { Sender } from './sending/sender.js';
 import { StatusChanges } from './status-changes.js';
@@ -26,7 +27,7 @@ const SERVICES = [
   imports: [DatabaseModule, QueueModule],
   providers: [
     ...SERVICES,
-    ...[Vault, AccessTokens, Challenger],
+    ...[Vault, AccessTokens, Challenger, Healths],
     { provide: Egress, inject: [Settings], useFactory: (settings: Settings) => new Egress(settings) },
   ],
   exports: SERVICES,
