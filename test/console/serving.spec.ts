@@ -18,6 +18,7 @@ beforeAll(async () => {
   writeFileSync(join(CONSOLE_DIR, 'index.html'), '<meta nonce="__CSP_NONCE__"><link nonce="__CSP_NONCE__">');
   writeFileSync(join(CONSOLE_DIR, 'assets/index-1a2b.js'), SCRIPT);
   writeFileSync(join(CONSOLE_DIR, 'theme.js'), SCRIPT);
+  writeFileSync(join(CONSOLE_DIR, 'module.mjs'), SCRIPT);
   writeFileSync(PORTAL_LOGO, LOGO);
   const PORTAL_ORIGINS = 'https://app.example.com/, https://*.example.org';
   const installation = await install();
@@ -84,6 +85,7 @@ test("the server's own routes stay, and a worker has no console", async () => {
 test.each([
   ['gzip, deflate, br', 'br'],
   ['gzip;q=0.5, br;q=0', 'gzip'],
+  ['gzip, br;q=0.1', 'gzip'],
   ['identity', null],
 ])('an asset asked for with "%s" is encoded as %s, and cached for good', async (accepted, encoding) => {
   const asset = await open('/assets/index-1a2b.js', { 'accept-encoding': accepted });
@@ -93,6 +95,10 @@ test.each([
     'cache-control': 'public, max-age=31536000, immutable',
     vary: 'accept-encoding',
   });
+});
+
+test('a module has the type without which a browser would not run it', async () => {
+  expect((await open('/module.mjs')).headers.get('content-type')).toBe('text/javascript; charset=utf-8');
 });
 
 test('a file with no hash in its name is not cached', async () => {

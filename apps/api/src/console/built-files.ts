@@ -1,19 +1,9 @@
+import { negotiate } from '@fastify/accept-negotiator';
+import { contentType } from 'mime-types';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants, gzip } from 'node:zlib';
-
-const TYPES: Record<string, string> = {
-  '.css': 'text/css; charset=utf-8',
-  '.js': 'text/javascript; charset=utf-8',
-  '.json': 'application/json',
-  '.svg': 'image/svg+xml',
-  '.txt': 'text/plain; charset=utf-8',
-  '.ico': 'image/x-icon',
-  '.png': 'image/png',
-  '.woff': 'font/woff',
-  '.woff2': 'font/woff2',
-};
 
 const COMPRESSORS = {
   // The default quality, 11, would keep the first visitor waiting for seconds.
@@ -32,10 +22,8 @@ export class BuiltFile {
   ) {}
 
   /** The best encoding that an `Accept-Encoding` header allows, if this file gains from one. */
-  encodingFor(accepted = ''): Encoding | undefined {
-    if (!/text|json|xml/.test(this.type)) return undefined;
-    const names = accepted.split(',').map((item) => (/q=0(\.0*)?\s*$/.test(item) ? '' : item.split(';')[0]!.trim()));
-    return (Object.keys(COMPRESSORS) as Encoding[]).find((encoding) => names.includes(encoding));
+  encodingFor(accepted = ''): Encoding | null {
+    return /text|json|xml/.test(this.type) ? negotiate(accepted, Object.keys(COMPRESSORS) as Encoding[]) : null;
   }
 
   /** Compresses once, so that strangers cannot spend the server's time. */
@@ -51,7 +39,7 @@ export function readBuiltFiles(folder: string): Map<string, BuiltFile> {
   return new Map(
     files.map((file) => [
       path.relative(folder, file).replaceAll(path.sep, '/'),
-      new BuiltFile(TYPES[path.extname(file)] ?? 'application/octet-stream', readFileSync(file)),
+      new BuiltFile(contentType(path.extname(file)) || 'application/octet-stream', readFileSync(file)),
     ]),
   );
 }
