@@ -39,13 +39,17 @@ const RULES = new Map<string, Rule>([
 export const nameRule: Rule = (name) =>
   name === 'openapi' ? 'is taken by the route /event-types/openapi' : eventTypeRule(name);
 
-/** Compiles a schema, or refuses it under the name `field`. */
-export function checkedSchema(schema: unknown, field: string, compiledBefore?: Set<string>): Validate {
+/** Refuses a bad schema under the name `field`. Any other error is thrown as it is. */
+export function refuseSchema(error: unknown, field: string): never {
+  if (error instanceof RangeError) throw invalid(field, 'nests too deeply');
+  throw error instanceof BadSchema ? invalid(field, error.message) : error;
+}
+
+function checkedSchema(schema: unknown): Validate {
   try {
-    return compileSchema(schema, compiledBefore);
+    return compileSchema(schema);
   } catch (error) {
-    if (error instanceof RangeError) throw invalid(field, 'nests too deeply');
-    throw error instanceof BadSchema ? invalid(field, error.message) : error;
+    refuseSchema(error, 'schema');
   }
 }
 
@@ -64,7 +68,7 @@ export function readDefinition(name: string, { bytes, values, spans }: JsonObjec
   const textOf = (field: string): string | null =>
     spans.has(field) && values[field] !== null ? bytesOf(bytes, spans.get(field)!).toString() : null;
   const [schema, example] = [textOf('schema'), textOf('example')];
-  const validate = schema && checkedSchema(values.schema, 'schema');
+  const validate = schema && checkedSchema(values.schema);
   const mismatch = validate && example && validate(values.example, example.length, 'example');
   if (mismatch) throw invalidFields([mismatch]);
   return {

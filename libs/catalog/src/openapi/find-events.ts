@@ -1,5 +1,5 @@
 import { isObject } from '@hookwright/common';
-import type { SchemaObject } from '../schema/bundle.js';
+import { listOf, objectOf, type SchemaObject } from '../schema/bundle.js';
 import { BadSchema, resolveReference } from '../schema/references.js';
 
 /** An event type as a document describes it. Its schema may refer to anything in that document. */
@@ -12,9 +12,6 @@ export interface DescribedEvent {
 }
 
 const ENVELOPE_FIELDS = ['event_id', 'event_type', 'occurred_at', 'tenant_id', 'type'];
-
-const objectOf = (value: unknown): SchemaObject => (isObject(value) ? value : {});
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Reads the webhooks of an OpenAPI document, in whichever of the usual ways its author laid them out. */
 export class EventFinder {

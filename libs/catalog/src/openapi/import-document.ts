@@ -1,9 +1,9 @@
 import { decodeText, invalid, isObject, Problem } from '@hookwright/common';
 import { CORE_SCHEMA, load, mergeTag } from 'js-yaml';
 import { setImmediate as yieldToOthers } from 'node:timers/promises';
-import { checkedSchema, MOST_DESCRIPTION_LENGTH, nameRule, type Definition } from '../definition.js';
-import { bundle, standalone, type SchemaObject } from '../schema/bundle.js';
-import { BadSchema } from '../schema/references.js';
+import { MOST_DESCRIPTION_LENGTH, nameRule, refuseSchema, type Definition } from '../definition.js';
+import { bundle, objectOf, standalone, type SchemaObject } from '../schema/bundle.js';
+import { compileSchema } from '../schema/compile.js';
 import { EventFinder, type DescribedEvent } from './find-events.js';
 import { VERIFICATION_TYPE } from './webhook-operation.js';
 
@@ -61,7 +61,7 @@ function definitionOf(event: DescribedEvent, field: string, { document, warnings
   const schemaText = JSON.stringify(schema);
   if (schemaText.length > MOST_SCHEMA_BYTES)
     throw invalid(field, `has a schema of more than ${MOST_SCHEMA_BYTES} bytes`);
-  const validate = checkedSchema(schema, field, compiled);
+  const validate = compileSchema(schema, compiled);
   let example = event.example === undefined ? null : JSON.stringify(event.example);
   const mismatch = example && validate(event.example, example.length, 'example');
   if (mismatch) {
@@ -85,7 +85,7 @@ export async function importDocument(bytes: Buffer): Promise<{ definitions: Defi
   const finder = new EventFinder(document);
   const definitions = new Map<string, Definition>();
   const importing: Importing = { document, warnings: [], compiled: new Set() };
-  for (const [key, pathItem] of Object.entries(isObject(webhooks) ? webhooks : {})) {
+  for (const [key, pathItem] of Object.entries(objectOf(webhooks))) {
     const field = `webhooks.${key}`;
     try {
       for (const event of key === VERIFICATION_TYPE ? [] : finder.eventsOf(key, pathItem)) {
@@ -96,8 +96,7 @@ export async function importDocument(bytes: Buffer): Promise<{ definitions: Defi
         await yieldToOthers();
       }
     } catch (error) {
-      if (error instanceof RangeError) throw invalid(field, 'nests too deeply');
-      throw error instanceof BadSchema ? invalid(field, error.message) : error;
+      refuseSchema(error, field);
     }
   }
   if (!definitions.size)

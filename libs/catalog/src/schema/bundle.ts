@@ -10,6 +10,9 @@ export interface Bundle {
   definitions: Map<string, Schema>;
 }
 
+export const objectOf = (value: unknown): SchemaObject => (isObject(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
 export const DEFS = '#/$defs/';
 
 /** Ten times what the largest of GitHub's webhooks has. */

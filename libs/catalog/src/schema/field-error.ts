@@ -1,5 +1,6 @@
 import type { FieldError } from '@hookwright/common';
 import type { ErrorObject } from 'ajv/dist/2020.js';
+import { partsOfPointer } from './references.js';
 
 const isUnion = ({ keyword }: ErrorObject): boolean => keyword === 'anyOf' || keyword === 'oneOf';
 
@@ -23,11 +24,7 @@ export function fieldErrorOf(errors: ErrorObject[], field: string): FieldError {
   const { instancePath, params, message } = mostTelling(errors);
   const { missingProperty, additionalProperty, unevaluatedProperty } = params as Record<string, string | undefined>;
   const member = missingProperty ?? additionalProperty ?? unevaluatedProperty;
-  const parts = instancePath
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-  const path = [...parts, ...(member === undefined ? [] : [member])].map((part) =>
+  const path = [...partsOfPointer(instancePath), ...(member === undefined ? [] : [member])].map((part) =>
     /^\d+$/.test(part) ? `[${part}]` : `.${part}`,
   );
   const complaint = missingProperty ? 'is required' : member ? 'is not allowed' : message;

@@ -32,6 +32,13 @@ function placeNamed(document: unknown, name: string): Node | undefined {
   return indexes.get(document)!.get(name);
 }
 
+/** The names in a JSON Pointer. */
+export const partsOfPointer = (pointer: string): string[] =>
+  pointer
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+
 /** What a `$ref` points at. Nothing is ever fetched. */
 export function resolveReference(document: unknown, ref: unknown): unknown {
   const [name = '', pointer = ''] = String(ref).split(/#(?=\/|$)/);
@@ -41,9 +48,8 @@ export function resolveReference(document: unknown, ref: unknown): unknown {
       `refers to ${JSON.stringify(ref)}, but only references within the document, such as #/$defs/name, are followed`,
     );
   }
-  const parts = pointer.split('/').slice(1);
-  return parts.reduce((node: unknown, part) => {
-    const member = unescape(part).replaceAll('~1', '/').replaceAll('~0', '~');
+  return partsOfPointer(pointer).reduce((node: unknown, part) => {
+    const member = unescape(part);
     if (!isNode(node) || !Object.hasOwn(node, member)) throw new BadSchema(`refers to ${ref}, which does not exist`);
     return node[member];
   }, base);

@@ -1,12 +1,10 @@
 import { isObject } from '@hookwright/common';
-import { targetOf, type Bundle, type Schema, type SchemaObject } from './bundle.js';
+import { listOf, objectOf, targetOf, type Bundle, type Schema, type SchemaObject } from './bundle.js';
 
 /** What a schema promises about a value, with its references and `allOf` merged in. */
 export interface Shape {
   /** Absent if it may be anything. */
   types?: Set<string>;
-  /** Its only possible values, if they are listed. */
-  values?: unknown[];
   /** Each with all the schemas that apply to it. */
   properties: Map<string, Schema[]>;
   required: Set<string>;
@@ -27,16 +25,10 @@ function partsOf(bundled: Bundle, schemas: Schema[], parts = new Set<SchemaObjec
   for (const schema of schemas) {
     if (!isObject(schema) || parts.has(schema)) continue;
     parts.add(schema);
-    partsOf(
-      bundled,
-      [targetOf(bundled, schema) ?? true, ...(Array.isArray(schema.allOf) ? (schema.allOf as Schema[]) : [])],
-      parts,
-    );
+    partsOf(bundled, [targetOf(bundled, schema) ?? true, ...(listOf(schema.allOf) as Schema[])], parts);
   }
   return parts;
 }
-
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function slotsOf({ additionalProperties, patternProperties, prefixItems }: SchemaObject): [string, Schema][] {
   const slots = [
@@ -52,7 +44,6 @@ export function shapeOf(bundled: Bundle, schemas: Schema[]): Shape {
   const parts = partsOf(bundled, schemas);
   for (const part of parts) {
     const values = 'const' in part ? [part.const] : Array.isArray(part.enum) ? (part.enum as unknown[]) : undefined;
-    shape.values ??= values;
     const types = part.type ? ([part.type].flat() as string[]) : values?.map(typeOf);
     const { types: earlier } = shape;
     if (types) {
@@ -62,7 +53,7 @@ export function shapeOf(bundled: Bundle, schemas: Schema[]): Shape {
       ];
       shape.types = new Set(both ?? types);
     }
-    for (const [name, schema] of Object.entries(isObject(part.properties) ? part.properties : {})) {
+    for (const [name, schema] of Object.entries(objectOf(part.properties))) {
       shape.properties.set(name, [...(shape.properties.get(name) ?? []), schema as Schema]);
     }
     for (const name of listOf(part.required)) shape.required.add(name as string);
