@@ -9,7 +9,7 @@ export * from './log/rejected-events.view.js';
 export { Resends } from './log/resends.js';
 export { ReplayFeeder } from './replay/replay-feeder.js';
 export * from './replay/replay.view.js';
-export { Replays, type ReplayInput } from './replay/replays.js';
+export { Replays } from './replay/replays.js';
 export { Erasure } from './retention/erasure.js';
 export { Housekeeping } from './retention/housekeeping.js';
 export { Retention } from './retention/retention.js';

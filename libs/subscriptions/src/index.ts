@@ -1,4 +1,3 @@
-export type { OAuth2Client } from './credentials/credentials.js';
 export { KeyRotation } from './credentials/key-rotation.js';
 export { SecretRotation, secretRule } from './credentials/secret-rotation.js';
 export { checkedUrl } from './credentials/targets.js';
@@ -10,7 +9,6 @@ export { commonHeaders, parseHeaderLines } from './sending/headers.js';
 export { httpStatusError, Sender, type AttemptRecord, type Exchange } from './sending/sender.js';
 export { requireActive } from './status.js';
 export { StatusChanges } from './status-changes.js';
-export type { SubscriptionInput } from './subscription-input.js';
 export { SubscriptionReader } from './subscription-reader.js';
 export { SubscriptionStore, type Unsealed } from './subscription-store.js';
 export { Subscriptions } from './subscriptions.js';

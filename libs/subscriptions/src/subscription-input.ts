@@ -3,10 +3,10 @@ import { invalid } from '@hookwright/common';
 import type { Subscription } from '@hookwright/database';
 import type { Egress, TlsIdentity } from '@hookwright/egress';
 import { keysFor, MASK, type OAuth2Client } from './credentials/credentials.js';
-import { endOverlap, secretFrom } from './credentials/secret-rotation.js';
+import { secretFrom } from './credentials/secret-rotation.js';
 import { checkedUrl, isSamePlace, originOf, targetFrom } from './credentials/targets.js';
 import { acceptUrl, ACTIVE_BECAUSE, awaitPendingUrl, awaitVerification, dropPendingUrl } from './status.js';
-import type { Unsealed } from './subscription-store.js';
+import { endOverlap, type Unsealed } from './subscription-store.js';
 
 /** The fields that are stored just as they are given, with their defaults. */
 export const PLAIN_DEFAULTS = {

@@ -14,6 +14,11 @@ export interface Unsealed {
   credentials: Credentials;
 }
 
+export function endOverlap({ row, credentials }: Unsealed): void {
+  row.overlap_ends_at = null;
+  delete credentials.previousKeys;
+}
+
 export type Author = Actor & { scope: Scope };
 export const THE_SYSTEM: Author = { ...SYSTEM, scope: Scope.everyTenant };
 
@@ -94,10 +99,7 @@ export class SubscriptionStore {
       );
       const subscription = await this.find(author.scope, key, sql);
       const { row, credentials } = subscription;
-      if (row.overlap_ends_at && row.overlap_ends_at < new Date()) {
-        row.overlap_ends_at = null;
-        delete credentials.previousKeys;
-      }
+      if (row.overlap_ends_at && row.overlap_ends_at < new Date()) endOverlap(subscription);
       const before = { row: { ...row }, credentials: structuredClone(credentials) };
       await change(subscription, sql);
       await this.save(sql, before, subscription);

@@ -2,7 +2,7 @@ import type { Caller } from '@hookwright/access';
 import { DAY, invalid, printable, SECOND, type Rule, type SubscriptionKey } from '@hookwright/common';
 import { Injectable } from '@nestjs/common';
 import { publicKeyOf } from '../sending/signatures.js';
-import { SubscriptionStore, type Unsealed } from '../subscription-store.js';
+import { endOverlap, SubscriptionStore, type Unsealed } from '../subscription-store.js';
 import type { RotationView } from '../subscriptions.view.js';
 import { generateSecret, keysFor, MASK } from './credentials.js';
 
@@ -19,11 +19,6 @@ export function secretFrom(caller: Caller, given: string | undefined): string {
     throw invalid('secret', `must have at least ${SHORTEST_SECRET} characters`);
   }
   return given ?? generateSecret();
-}
-
-export function endOverlap({ row, credentials }: Unsealed): void {
-  row.overlap_ends_at = null;
-  delete credentials.previousKeys;
 }
 
 const NOTES = {
