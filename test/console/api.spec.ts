@@ -142,6 +142,27 @@ test('dead letters are grouped by cause, which lists and replays take; their sub
   ]);
 });
 
+test('attention goes to the worst first, and never to what a person switched off', async () => {
+  const tenant = newTenant();
+  const { url } = await startReceiver(() => 500);
+  const ids: string[] = [];
+  for (const [n, letters] of [1, 3, 0, 2, 4].entries()) {
+    const { id } = await api.subscribe(tenant, `${url}/${n}`, {
+      events: [`t${n}`],
+      retry_schedule: letters ? [] : [3600],
+    });
+    for (let sent = 0; sent < (letters || 1); sent++) await api.publish(tenant, {}, { event_type: `t${n}` });
+    await api.untilHas(`/webhook-subscriptions/${id}`, {
+      dead_letter_count: letters,
+      last_failure_at: expect.any(String),
+    });
+    ids.push(id);
+  }
+  await api.post(`/webhook-subscriptions/${ids[4]}/disable`);
+  const { items } = await api.get(`/stats/attention?tenant_id=${tenant}`);
+  expect(items.map(({ id }: any) => ids.indexOf(id))).toEqual([1, 3, 0, 2]);
+});
+
 test("subscriptions and tenants are found by part of their text, and a subscriber sees their own history but no staff's names", async () => {
   const tenant = `100%_${newTenant()}`;
   const { id } = await api.subscribe(tenant, `${(await startReceiver()).url}/Shop/hooks`);

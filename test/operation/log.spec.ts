@@ -1,3 +1,4 @@
+import { keyOf } from '@hookwright/common';
 import { startReceiver } from '../support/receiver.js';
 import { seed } from '../support/seed.js';
 import { eventIdsOf, sharedServer, subscriber, untilCount } from './rig.js';
@@ -84,6 +85,40 @@ test('250 events of one batch, paged by 7, come once each', async () => {
   const ids = (await api.publishMany(tenant, 250)).sort();
   for (const list of ['/events?', '/deliveries?', '/deliveries?status=pending&'])
     expect(eventIdsOf(await api.all(`${list}tenant_id=${tenant}`, 7))).toEqual(ids);
+});
+
+test("a subscription's successes are all listed, from tallies, minutes, hours or after their stats are gone", async () => {
+  const { api, database } = shared;
+  const { tenant, id } = await subscriber(api);
+  await api.publishMany(tenant, 3);
+  await untilCount(api, `/deliveries?tenant_id=${tenant}&status=succeeded`, 3);
+  expect(await api.all(`/deliveries?subscription_id=${id}&status=succeeded`)).toHaveLength(3);
+
+  const { url } = await startReceiver();
+  for (const days of [1, 5, 6]) {
+    const name = `aged${days}`;
+    const ages = { newestDaysAgo: days, oldestDaysAgo: days + 0.1 };
+    const [aged] = (await seed(database, { url, name, events: 5, mix: { dead: 0 }, ...ages })).subscriptionIds;
+    if (days === 6)
+      await database.query('delete from stats where subscription_key = $1', [keyOf('subscription', aged)]);
+    expect(await api.all(`/deliveries?subscription_id=${aged}&status=succeeded`)).toHaveLength(5);
+  }
+});
+
+test('a huge backlog is counted in full, and counted again', async () => {
+  const { api, database } = shared;
+  const { id, path } = await subscriber(api, undefined, { paused: true });
+  const add = (from: number, to: number) =>
+    database.query(
+      `insert into pending (event_key, subscription_key, position) select key_at(now()) + n, $1, n from generate_series($2::int, $3) n`,
+      [keyOf('subscription', id), from, to],
+    );
+  await add(1, 100_005);
+  expect(await api.get(path)).toMatchObject({ pending_count: 100_005, dead_letter_count: 0 });
+  await add(100_006, 100_010);
+  await api.untilHas(path, { pending_count: 100_010 });
+  await database.query('delete from pending where subscription_key = $1', [keyOf('subscription', id)]);
+  expect(await api.get(path)).toMatchObject({ pending_count: 0 });
 });
 
 test('a delivery is found under the versioned type that it was sent as', async () => {

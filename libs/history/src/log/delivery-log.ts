@@ -1,4 +1,4 @@
-import { dateOf, notFound, SECOND, type DeliveryKey } from '@hookwright/common';
+import { dateOf, keyOf, notFound, SECOND, type DeliveryKey } from '@hookwright/common';
 import {
   Attempt,
   Database,
@@ -7,6 +7,7 @@ import {
   onePage,
   pageOf,
   Pending,
+  Subscription,
   whereEqual,
   type DeliveryStatus,
   type PageQuery,
@@ -16,7 +17,8 @@ import {
 import { Messages } from '@hookwright/events';
 import { commonHeaders, parseHeaderLines } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
-import type { SelectQueryBuilder } from 'typeorm';
+import type { ObjectLiteral, SelectQueryBuilder } from 'typeorm';
+import { keyAfterLastSuccess } from '../stats/last-success.js';
 import { filterDeliveries, mergedPage, type DeliveryFilters } from './delivery-filters.js';
 import { describeDeliveries } from './describe-deliveries.js';
 import type { AttemptPage, AttemptView, DeliveryPage, DeliveryView } from './log.view.js';
@@ -42,21 +44,29 @@ export class DeliveryLog {
   ) {}
 
   async list(scope: Scope, query: PageQuery & DeliveryFilters & { status?: DeliveryStatus }): Promise<DeliveryPage> {
+    // Events are joined only where they narrow the list: the planner would read all that lie between two deliveries.
+    const byEvent = Boolean(query.event_id ?? query.event_type ?? (scope.tenantKey && !query.subscription_id));
     // Each status is read from where it is rare: `pending` from its own table, the bad ends from a partial index.
     const deliveries =
       query.status === 'pending'
-        ? this.select(scope, this.database, Pending).andWhere('delivery.ticket = 0')
-        : whereEqual(this.select(scope, this.database, Delivery), { 'delivery.status': query.status });
+        ? this.select(scope, this.database, Pending, byEvent).andWhere('delivery.ticket = 0')
+        : whereEqual(this.select(scope, this.database, Delivery, byEvent), { 'delivery.status': query.status });
+    // No index holds successes, so this is what steps over the backlog of a subscription that is paused or down.
+    if (query.status === 'succeeded' && query.subscription_id) {
+      deliveries.andWhere(`delivery.event_key < ${keyAfterLastSuccess(':receiver')}`, {
+        receiver: keyOf('subscription', query.subscription_id),
+      });
+    }
     const columns: [string, string] = ['delivery.event_key', 'delivery.subscription_key'];
     const parts = filterDeliveries(deliveries, 'delivery', query).map((part) =>
-      onePage(part, columns, query, 'event.key').getRawMany<DeliveryKey>(),
+      onePage(part, columns, query, byEvent ? 'event.key' : undefined).getRawMany<DeliveryKey>(),
     );
     const page = await mergedPage(parts, query, (key) => [key.event_key, key.subscription_key]);
     return { ...page, items: await describeDeliveries(this.database, page.items) };
   }
 
   async get(scope: Scope, key: DeliveryKey, sql: Sql = this.database): Promise<DeliveryView> {
-    const found = await this.select(scope, sql, Delivery)
+    const found = await this.select(scope, sql, Delivery, true)
       .andWhere('delivery.event_key = :event_key and delivery.subscription_key = :subscription_key', key)
       .getRawMany<DeliveryKey>();
     const [delivery] = await describeDeliveries(sql, found);
@@ -87,10 +97,17 @@ export class DeliveryLog {
     return message.body;
   }
 
-  private select(scope: Scope, sql: Sql, table: typeof Delivery | typeof Pending): SelectQueryBuilder<EventRow> {
+  /** A delivery belongs to the tenant of its event, which is that of its subscription. */
+  private select(
+    scope: Scope,
+    sql: Sql,
+    table: typeof Delivery | typeof Pending,
+    byEvent: boolean,
+  ): SelectQueryBuilder<ObjectLiteral> {
+    const [owner, alias] = byEvent ? [EventRow, 'event'] : [Subscription, 'subscription'];
     return scope
-      .select(sql, EventRow, 'event')
-      .innerJoin(table, 'delivery', 'delivery.event_key = event.key')
+      .select<ObjectLiteral>(sql, owner, alias)
+      .innerJoin(table, 'delivery', `delivery.${alias}_key = ${alias}.key`)
       .select(['delivery.event_key as event_key', 'delivery.subscription_key as subscription_key']);
   }
 }

@@ -1,8 +1,8 @@
-import { DAY, HOUR, keyAt, SECOND } from '@hookwright/common';
+import { DAY, HOUR, keyAt } from '@hookwright/common';
 import { Settings } from '@hookwright/config';
 import { Database } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
-import { FINE_STATS } from '../stats/grains.js';
+import { COARSE_STATS, FINE_STATS } from '../stats/grains.js';
 
 const CHUNK = 2000;
 /** Audits ask about the last year. */
@@ -32,7 +32,7 @@ export class Housekeeping {
       ['audit_log', 'key < $1', keyAt(ago(Math.max(longest, AUDIT_RETENTION_MS)))],
       ['replays', `key < $1 and status <> 'running'`, keyAt(ago(longest))],
       ['stats', `seconds = ${FINE_STATS.seconds} and at < $1`, ago(FINE_STATS.keptMs + HOUR)],
-      ['stats', `seconds = ${HOUR / SECOND} and at < $1`, ago(longest)],
+      ['stats', `seconds = ${COARSE_STATS.seconds} and at < $1`, ago(longest)],
       ['api_keys', 'expires_at < $1', ago(DAY)],
       [
         'subscriptions',

@@ -1,25 +1,33 @@
-import { HOUR, idOf, keyOf, SECOND, timeOfKey, type Key, type SubscriptionKey } from '@hookwright/common';
+import { HOUR, idOf, keyOf, timeOfKey, type Key, type SubscriptionKey } from '@hookwright/common';
 import { Database, DeadLetter, whereEqual, type Scope } from '@hookwright/database';
 import { SubscriptionReader, SubscriptionStore } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
+import { COARSE_STATS } from './grains.js';
 import type { AttentionView, CausesView, SparklinesView } from './overview.view.js';
 
 const HOURS = 24;
 
 // Each source of trouble is rare, so starting from those spares a look at every subscription's dead letters.
+// Sorted here, only the worst few are looked up.
 const TROUBLE = `(
-  select key, max(badness) as badness, max(letters) as letters from (
-    select subscription_key as key, case when down then 4 else 1 end as badness, 0 as letters from lanes
-    where down or last_failure_at > coalesce(last_success_at, '-infinity')
-    union all select key, 3, 0 from subscriptions where status = 'failed' or disabled_automatically
-    union all select subscription_key, 2, count(*) from dead_letters where cast(:scope as bigint) is null or tenant_key = :scope group by 1
-  ) signs group by 1)`;
+  select key, greatest(badness, case when letters > 0 then 2 end) as badness, coalesce(letters, 0) as letters
+  from (
+    select key, max(badness) as badness from (
+      select subscription_key as key, case when down then 4 else 1 end as badness from lanes
+      where down or last_failure_at > coalesce(last_success_at, '-infinity')
+      union all select key, 3 from subscriptions where status = 'failed' or disabled_automatically
+    ) signs group by 1
+  ) ailing full join (
+    select subscription_key as key, count(*) as letters from dead_letters
+    where cast(:scope as bigint) is null or tenant_key = :scope group by 1 order by 1
+  ) dead using (key)
+  order by 2 desc, 3 desc, 1 desc)`;
 
 const BY_HOUR = `
-  select subscription_key as key, floor(extract(epoch from at - $2) / ${HOUR / SECOND})::int as hour,
+  select subscription_key as key, floor(extract(epoch from at - $2) / ${COARSE_STATS.seconds})::int as hour,
     sum(delivered)::int as delivered, sum(failed)::int as failed
   from (
-    select subscription_key, at, delivered, failed from stats where seconds = ${HOUR / SECOND}
+    select subscription_key, at, delivered, failed from stats where seconds = ${COARSE_STATS.seconds}
     union all select subscription_key, at, delivered, failed from tallies
   ) counts where subscription_key = any($1) and at >= $2 group by 1, 2`;
 
@@ -37,7 +45,7 @@ export class Overview {
       .select(scope)
       .innerJoin(TROUBLE, 'trouble', 'trouble.key = subscription.key')
       .andWhere(`(subscription.status <> 'disabled' or subscription.disabled_automatically)`)
-      .orderBy({ 'trouble.badness': 'DESC', 'trouble.letters': 'DESC', 'subscription.key': 'DESC' })
+      .orderBy({ 'trouble.badness': 'DESC', 'trouble.letters': 'DESC', 'trouble.key': 'DESC' })
       .limit(20)
       .getMany();
     return { items: await this.reader.showAll(rows.map((row) => this.store.unseal(row))) };
