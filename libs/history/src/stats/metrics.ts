@@ -15,13 +15,15 @@ const sizeOf = (table: string): string => `
 
 // It hops from lane to lane and reads the first rows of each, so a long backlog costs no more than a short one.
 const OLDEST_DUE_AGE = `
-  with recursive busy(key) as (
-    select min(subscription_key) from pending
+  with recursive heads as (
+    (select subscription_key, background, due_at from pending order by 1, 2, 3 limit 1)
     union all
-    select (select min(subscription_key) from pending where subscription_key > key) from busy where key is not null)
+    select following.* from heads h, lateral (
+      select subscription_key, background, due_at from pending p
+      where (p.subscription_key, p.background) > (h.subscription_key, h.background) order by 1, 2, 3 limit 1) following
+  )
   select coalesce(extract(epoch from now() - min(greatest(head.due_at, s.updated_at))), 0)
-  from busy join subscriptions s using (key) join lanes l on l.subscription_key = s.key, unnest(array[false, true]) kind,
-  lateral (select due_at from pending where subscription_key = s.key and background = kind order by due_at limit 1) head
+  from heads head join lanes l using (subscription_key) join subscriptions s on s.key = head.subscription_key
   where head.due_at <= now() and s.status = 'active' and not s.paused and s.transport = 'push'
     and not l.down and l.not_before <= now()`;
 
