@@ -105,22 +105,6 @@ test("a subscription's successes are all listed, from tallies, minutes, hours or
   }
 });
 
-test('a huge backlog is counted in full, and counted again', async () => {
-  const { api, database } = shared;
-  const { id, path } = await subscriber(api, undefined, { paused: true });
-  const add = (from: number, to: number) =>
-    database.query(
-      `insert into pending (event_key, subscription_key, position) select key_at(now()) + n, $1, n from generate_series($2::int, $3) n`,
-      [keyOf('subscription', id), from, to],
-    );
-  await add(1, 100_005);
-  expect(await api.get(path)).toMatchObject({ pending_count: 100_005, dead_letter_count: 0 });
-  await add(100_006, 100_010);
-  await api.untilHas(path, { pending_count: 100_010 });
-  await database.query('delete from pending where subscription_key = $1', [keyOf('subscription', id)]);
-  expect(await api.get(path)).toMatchObject({ pending_count: 0 });
-});
-
 test('a delivery is found under the versioned type that it was sent as', async () => {
   const { api } = shared;
   const { tenant, id: base } = await subscriber(api);

@@ -10,16 +10,19 @@ export type Health = Counts & Pick<SubscriptionView, 'health' | 'last_success_at
 /** This many rows take about 10 ms to count. */
 const COUNTED_AT_ONCE = 100_000;
 
-const counts = (limit: number | 'all'): string => `
-  (select count(*)::int from (select from pending p where p.subscription_key = l.subscription_key limit ${limit}) p) as pending_count,
-  (select count(*)::int from (select from dead_letters d where d.subscription_key = l.subscription_key limit ${limit}) d) as dead_letter_count`;
+// Where one subscription has nearly all the rows, `=` would have the planner read the whole table for each of the others.
+const OF_LANE = 'subscription_key between l.subscription_key and l.subscription_key';
 
-const HEALTH = `
+const counts = (limit: number | 'all'): string => `
+  (select count(*)::int from (select from pending where ${OF_LANE} limit ${limit}) p) as pending_count,
+  (select count(*)::int from (select from dead_letters where ${OF_LANE} limit ${limit}) d) as dead_letter_count`;
+
+export const HEALTH = `
   select subscription_key as key, last_success_at, last_failure_at, ${counts(COUNTED_AT_ONCE)},
     case
       when down then 'down'
       when last_failure_at > coalesce(last_success_at, '-infinity') then 'degraded'
-      when exists (select from pending p where p.subscription_key = l.subscription_key and background and tries > 0) then 'degraded'
+      when exists (select from pending where ${OF_LANE} and background and tries > 0) then 'degraded'
       else 'healthy'
     end as health
   from lanes l where subscription_key = any($1)`;
