@@ -1,6 +1,6 @@
 import { Logger, Loop, SECOND } from '@hookwright/common';
 import { Dispatcher } from '@hookwright/delivery';
-import { Messages } from '@hookwright/events';
+import { Announcer } from '@hookwright/events';
 import { WakeUps } from '@hookwright/queue';
 import { ScheduledVerifications } from '@hookwright/subscriptions';
 import {
@@ -20,11 +20,11 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy, Befo
     private readonly dispatcher: Dispatcher,
     private readonly verifications: ScheduledVerifications,
     wakeUps: WakeUps,
-    messages: Messages,
+    announcer: Announcer,
     logger: Logger,
   ) {
     this.challenges = new Loop('verifications', SECOND / 2, () => verifications.startDue(), logger);
-    messages.keepsPublished = true;
+    announcer.handToWorker = (published) => dispatcher.accept(published);
     wakeUps.listen({
       wakeOwned: (lane) => dispatcher.wakeOwned(lane),
       onJob: ({ lanes = [], verifications }) => {

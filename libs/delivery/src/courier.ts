@@ -26,7 +26,7 @@ export class Courier {
 
   /** Gives nothing if no request was made: the event is gone, or reading it outlasted the confirmation. */
   async attempt(endpoint: Endpoint, work: Work): Promise<Tried | undefined> {
-    const message = this.messages.cached(work) ?? (await this.messages.load(work));
+    const message = this.messages.take(work) ?? (await this.messages.load(work));
     if (!message) throw new Error('the event was erased');
     if (!isConfirmed(work)) return undefined;
     inFlight.count++;

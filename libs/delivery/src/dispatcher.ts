@@ -1,11 +1,13 @@
 import { Logger, Loop, SECOND, type SubscriptionKey } from '@hookwright/common';
+import type { Published } from '@hookwright/events';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Courier } from './courier.js';
 import { Endpoints } from './endpoints.js';
 import { LaneLedger } from './lane-ledger.js';
-import { Lane, type LaneServices } from './lane/lane.js';
+import { Lane } from './lane/lane.js';
+import type { LaneServices } from './lane/services.js';
 import { Slots } from './lane/slots.js';
 import { Turns } from './lane/turns.js';
 import { Membership } from './membership.js';
@@ -77,6 +79,11 @@ export class Dispatcher {
     for (this.tick(); this.lanes.size + this.inTransit.size > 0 && Date.now() < deadline;) await sleep(TICK_MS / 4);
     await Promise.all(this.loops.map((loop) => loop.stop()));
     await this.membership.leave().catch((err: unknown) => this.logger.warn({ err }, 'the lease is left to expire'));
+  }
+
+  /** Gives whether a lane of this worker took it. */
+  accept(published: Published): boolean {
+    return this.lanes.get(published.subscription_key)?.accept(published) ?? false;
   }
 
   wakeOwned(key: SubscriptionKey): boolean {

@@ -27,6 +27,11 @@ export class Membership {
     return performance.now() - this.renewedAt < (LEASE_SECONDS - 1) * SECOND;
   }
 
+  /** Every beat since then came in time, so a lane that was this worker's then still is. */
+  isUnbrokenSince(time: number): boolean {
+    return this.steadySince <= time && this.isCurrent;
+  }
+
   get isAlone(): boolean {
     return this.peers?.length === 0;
   }

@@ -1,5 +1,3 @@
-import { bytesOf, memberSpans } from '@hookwright/common';
-
 export interface EnvelopeFields {
   event_id: string;
   event_type: string;
@@ -22,11 +20,4 @@ export function envelopeOf(
     `{"event_id":"${event_id}","event_type":"${event_type}","occurred_at":"${occurred_at}",` +
     `"tenant_id":${JSON.stringify(tenant_id)},${test ? '"test":true,' : ''}"data":`;
   return Buffer.concat([Buffer.from(head), data, CLOSING_BRACE]);
-}
-
-export const typeOfVersion = (type: string, version: number | null): string => (version ? `${type}.v${version}` : type);
-
-/** The bytes of each shape in a `versions` object, by its number. */
-export function shapesOf(versions: Buffer): Map<number, Buffer> {
-  return new Map([...memberSpans(versions, 0)].map(([name, span]) => [Number(name.slice(1)), bytesOf(versions, span)]));
 }

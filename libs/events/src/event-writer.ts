@@ -1,7 +1,6 @@
 import { Batcher, type EventKey } from '@hookwright/common';
 import { Database, isDataError, isLostRace } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
-import { shapesOf } from './envelope.js';
 import type { Plan } from './router.js';
 import { MOST_EVENTS_PER_STATEMENT, STORE_EVENTS, type StoredRow } from './sql/store-events.js';
 
@@ -42,11 +41,8 @@ function parametersOf(requests: Plan[][]): unknown[] {
       payloads.push(data);
       if (versions) payloads.push(versions);
       start += data.length + (versions?.length ?? 0);
-      const shapes = versions && shapesOf(versions);
-      for (const { subscription_key, version, bare, ordering_key, skipped } of deliveries) {
-        const size = (version ? shapes!.get(version)! : data).length;
+      for (const { subscription_key, size, version, bare, ordering_key, skipped } of deliveries)
         rows.push({ n, request, subscription_key, size, version, bare, ordering_key, skipped });
-      }
     }
   });
   return [JSON.stringify(events), Buffer.concat(payloads), JSON.stringify(rows)];

@@ -2,6 +2,7 @@ import { CatalogModule } from '@hookwright/catalog';
 import { DatabaseModule } from '@hookwright/database';
 import { QueueModule } from '@hookwright/queue';
 import { Module } from '@nestjs/common';
+import { Announcer } from './announcer.js';
 import { EventWriter } from './event-writer.js';
 import { Messages } from './messages.js';
 import { Publisher } from './publisher.js';
@@ -9,7 +10,7 @@ import { Router } from './router.js';
 
 @Module({
   imports: [CatalogModule, DatabaseModule, QueueModule],
-  providers: [EventWriter, Messages, Publisher, Router],
-  exports: [Messages, Publisher],
+  providers: [Announcer, EventWriter, Messages, Publisher, Router],
+  exports: [Announcer, Messages, Publisher],
 })
 export class EventsModule {}

@@ -3,20 +3,26 @@ import { Database, type Delivery } from '@hookwright/database';
 import type { Message } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
-import { envelopeOf, shapesOf, typeOfVersion, type EnvelopeFields } from './envelope.js';
-import type { NewEvent } from './read-events.js';
+import { envelopeOf, type EnvelopeFields } from './envelope.js';
+import { bytesOfShape, typeOfVersion, type Payloads } from './shapes.js';
 import { LOAD_EVENTS } from './sql/load-events.js';
 
 /** Which of an event's bodies a delivery carries. It is fixed when the delivery is made. */
 export type Shape = Pick<Delivery, 'event_key' | 'version' | 'bare' | 'size'>;
 
-type Source = EnvelopeFields & { data: Buffer; versions?: Buffer };
+type Source = EnvelopeFields & Payloads;
 type EventTextRow = EnvelopeFields & {
   key: EventKey;
   callback_suffix: string | null;
   data: string;
   versions: string | null;
 };
+
+interface Entry {
+  message: Message;
+  /** How many deliveries are yet to take it, where that is known. */
+  readers: number;
+}
 
 const MIB = 1024 * 1024;
 /** Roughly what an entry costs beside its body. */
@@ -31,7 +37,7 @@ export function messageOf(
   suffix?: string | null,
 ): Message {
   const type = typeOfVersion(event.event_type, version);
-  const data = version ? shapesOf(event.versions!).get(version)! : event.data;
+  const data = bytesOfShape(event, version);
   return {
     id: event.event_id,
     type,
@@ -43,12 +49,9 @@ export function messageOf(
 /** The bodies to send. One that many subscriptions get is read and built once. */
 @Injectable()
 export class Messages {
-  /** Set where a worker shares the process with the API, which then hands it bodies without a read. */
-  keepsPublished = false;
-
-  private readonly cache = new LRUCache<string, Message>({
+  private readonly cache = new LRUCache<string, Entry>({
     maxSize: 24 * MIB,
-    sizeCalculation: ({ body }) => body.length + ENTRY_BYTES,
+    sizeCalculation: ({ message }) => message.body.length + ENTRY_BYTES,
   });
   private readonly loads = new Batcher({
     capacity: 4 * MIB,
@@ -58,12 +61,17 @@ export class Messages {
 
   constructor(private readonly database: Database) {}
 
-  offer(key: EventKey, event: NewEvent, suffix?: string | null): void {
-    if (this.keepsPublished) this.cache.set(key, messageOf(event, { version: null, bare: false }, suffix));
+  /** Keeps a new event's envelope for this many deliveries, which then need no read. */
+  keep(key: EventKey, event: Source, suffix: string | null | undefined, readers: number): void {
+    this.cache.set(key, { message: messageOf(event, { version: null, bare: false }, suffix), readers });
   }
 
-  cached(shape: Shape): Message | undefined {
-    return this.cache.get(cacheKeyOf(shape));
+  /** The body for a try, if it is at hand. Letting it go after its last reader spares the garbage collector. */
+  take(shape: Shape): Message | undefined {
+    const key = cacheKeyOf(shape);
+    const entry = this.cache.get(key);
+    if (entry && --entry.readers === 0) this.cache.delete(key);
+    return entry?.message;
   }
 
   /** Gives nothing if the event has been erased. */
@@ -77,14 +85,15 @@ export class Messages {
     return shapes.map((shape) => {
       const row = events.get(shape.event_key);
       if (!row) return undefined;
-      let message = this.cached(shape);
+      let message = this.cache.get(cacheKeyOf(shape))?.message;
       if (!message) {
         const event = {
           ...row,
           data: Buffer.from(row.data),
           versions: row.versions ? Buffer.from(row.versions) : undefined,
         };
-        this.cache.set(cacheKeyOf(shape), (message = messageOf(event, shape, row.callback_suffix)));
+        message = messageOf(event, shape, row.callback_suffix);
+        this.cache.set(cacheKeyOf(shape), { message, readers: Infinity });
       }
       return message;
     });

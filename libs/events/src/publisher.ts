@@ -1,16 +1,15 @@
 import { OPERATOR_TENANT } from '@hookwright/audit';
 import { SchemaGate, type Payload } from '@hookwright/catalog';
-import { Batcher, conflict, overloaded, type EventKey } from '@hookwright/common';
+import { Batcher, conflict, overloaded } from '@hookwright/common';
 import { Database } from '@hookwright/database';
-import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
-import { shapesOf, typeOfVersion } from './envelope.js';
+import { Announcer } from './announcer.js';
 import { EventWriter } from './event-writer.js';
 import type { ReceiptView } from './events.view.js';
-import { Messages } from './messages.js';
 import type { NewEvent } from './read-events.js';
 import { Router, type Plan } from './router.js';
+import { bytesOfShape, dataOfShape, typeOfVersion, versionsOf } from './shapes.js';
 import { FIND_EARLIER, type EarlierRow } from './sql/find-earlier.js';
 
 /** A round is lost only to a concurrent publish of the same id, which the next round then finds. */
@@ -46,15 +45,14 @@ function repeatsWithin(events: NewEvent[]): Map<NewEvent, NewEvent> {
 }
 
 /** Each shape is held to the schema of its own type. Alerts are held to none, so that no schema can silence them. */
-function payloadsOf({ where, tenant_id, event_type, data, versions, parsed }: NewEvent): Payload[] {
-  if (tenant_id === OPERATOR_TENANT) return [];
-  const others = [...(versions ? shapesOf(versions) : [])].map(([version, bytes]) => ({
-    type: typeOfVersion(event_type, version),
-    field: `${where}versions.v${version}`,
-    value: parsed.versions![`v${version}`],
-    bytes,
+function payloadsOf(event: NewEvent): Payload[] {
+  if (event.tenant_id === OPERATOR_TENANT) return [];
+  return [undefined, ...(versionsOf(event) ?? [])].map((version) => ({
+    type: typeOfVersion(event.event_type, version),
+    field: event.where + (version ? `versions.v${version}` : 'data'),
+    value: dataOfShape(event, version),
+    bytes: bytesOfShape(event, version),
   }));
-  return [{ type: event_type, field: `${where}data`, value: parsed.data, bytes: data }, ...others];
 }
 
 /** Accepts events: all of a request or none, each at most once, and answered only after the commit. */
@@ -67,8 +65,7 @@ export class Publisher {
     private readonly schemas: SchemaGate,
     private readonly router: Router,
     private readonly writer: EventWriter,
-    private readonly messages: Messages,
-    private readonly wakeUps: WakeUps,
+    private readonly announcer: Announcer,
   ) {}
 
   async publish(events: NewEvent[]): Promise<ReceiptView[]> {
@@ -78,20 +75,18 @@ export class Publisher {
     let open = events.filter((event) => !repeats.has(event));
     for (let round = 0; open.length; round++) {
       if (round === MOST_ROUNDS) throw overloaded();
+      const startedAt = performance.now();
       const plans = await this.router.plan(open, round ? 'database' : 'cache');
       const keys = await this.writer.write(plans);
-      if (keys) plans.forEach((plan, index) => receipts.set(plan.event, this.announce(plan, keys[index]!)));
-      else await this.settleDuplicates(plans, receipts);
+      keys?.forEach((key, index) => {
+        const { event, deliveries } = plans[index]!;
+        this.announcer.announce(plans[index]!, key, startedAt);
+        receipts.set(event, { event_id: event.event_id, duplicate: false, deliveries: deliveries.length });
+      });
+      if (!keys) await this.settleDuplicates(plans, receipts);
       open = open.filter((event) => !receipts.has(event));
     }
     return events.map((event) => receipts.get(event) ?? { ...receipts.get(repeats.get(event)!)!, duplicate: true });
-  }
-
-  private announce({ event, deliveries, callback_suffix }: Plan, key: EventKey): ReceiptView {
-    const sendable = deliveries.filter(({ sendable }) => sendable);
-    if (sendable.length) this.messages.offer(key, event, callback_suffix);
-    for (const { subscription_key } of sendable) this.wakeUps.lane(subscription_key);
-    return { event_id: event.event_id, duplicate: false, deliveries: deliveries.length };
   }
 
   private async settleDuplicates(plans: Plan[], receipts: Map<NewEvent, ReceiptView>): Promise<void> {

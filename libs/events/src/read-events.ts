@@ -21,6 +21,7 @@ import {
   type Rule,
 } from '@hookwright/common';
 import { eventIdFromKey, generateEventId } from './event-ids.js';
+import type { ParsedPayloads } from './shapes.js';
 
 export const MOST_EVENT_BYTES = 1024 * 1024;
 export const MOST_BATCH_BYTES = 10 * MOST_EVENT_BYTES;
@@ -41,13 +42,13 @@ export interface NewEvent {
   callback_url?: string;
   data: Buffer;
   versions?: Buffer;
-  /** The same two, parsed, for filters and schemas. */
-  parsed: { data: unknown; versions?: Record<string, unknown> };
+  /** For filters and schemas. */
+  parsed: ParsedPayloads;
 }
 
 type Fields = Partial<Pick<NewEvent, 'tenant_id' | 'event_id' | 'occurred_at' | 'ordering_key' | 'callback_url'>> &
   Pick<NewEvent, 'event_type'> &
-  NewEvent['parsed'];
+  ParsedPayloads;
 
 const versionsRule: Rule = (value) =>
   isObject(value) &&

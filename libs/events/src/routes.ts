@@ -1,12 +1,13 @@
 import { SECOND, withinTime, type SubscriptionKey } from '@hookwright/common';
 import type { SkipReason, Subscription } from '@hookwright/database';
 import { compileFilter, EventMatcher, type Filter, type Match } from '@hookwright/subscriptions';
-import { typeOfVersion, type EnvelopeFields } from './envelope.js';
+import type { EnvelopeFields } from './envelope.js';
 import type { NewEvent } from './read-events.js';
+import { bytesOfShape, dataOfShape, typeOfVersion, versionsOf, type Payloads } from './shapes.js';
 
 export type RouteRow = Pick<
   Subscription,
-  'key' | 'status' | 'url' | 'events' | 'filter' | 'paused' | 'ordered' | 'transport' | 'payload_format'
+  'key' | 'version' | 'status' | 'url' | 'events' | 'filter' | 'paused' | 'ordered' | 'transport' | 'payload_format'
 >;
 
 /** What publishing needs to know of a subscription. */
@@ -16,12 +17,14 @@ export interface Route {
   filter?: Filter;
 }
 
-export type RoutedEvent = EnvelopeFields &
-  Pick<NewEvent, 'parsed' | 'ordering_key' | 'data'> & { versions?: Buffer | null };
+export type RoutedEvent = EnvelopeFields & Payloads & Pick<NewEvent, 'parsed' | 'ordering_key'>;
 
 /** A delivery that is about to be stored. What is left out has its default. */
 export interface PlannedDelivery {
   subscription_key: SubscriptionKey;
+  subscription_version: number;
+  /** The bytes of its shape. */
+  size: number;
   version?: number;
   bare?: true;
   ordering_key?: string;
@@ -44,6 +47,8 @@ function shapedDelivery({ row }: Route, event: RoutedEvent, version?: number, sk
   if (row.status === 'failed' || row.status === 'disabled') skipped ??= `subscription_${row.status}`;
   return {
     subscription_key: row.key,
+    subscription_version: row.version,
+    size: bytesOfShape(event, version).length,
     version,
     bare: row.payload_format === 'data' || undefined,
     // Events without a key are in order among themselves. A given key is never empty.
@@ -54,11 +59,11 @@ function shapedDelivery({ row }: Route, event: RoutedEvent, version?: number, sk
 }
 
 function passes(filter: Filter, event: RoutedEvent, version?: number): boolean {
-  const { event_id, event_type, occurred_at, tenant_id, parsed } = event;
-  const data = version ? parsed.versions![`v${version}`] : parsed.data;
+  const { event_id, event_type, occurred_at, tenant_id } = event;
+  const data = dataOfShape(event, version);
   const judge = (): boolean =>
-    filter({ event_id, event_type: typeOfVersion(event_type, version ?? null), occurred_at, tenant_id, data });
-  const { length } = version ? event.versions! : event.data;
+    filter({ event_id, event_type: typeOfVersion(event_type, version), occurred_at, tenant_id, data });
+  const { length } = bytesOfShape(event, version);
   try {
     return length < TIMED_FROM_BYTES ? judge() : withinTime(FILTER_TIME_LIMIT_MS, judge);
   } catch {
@@ -67,9 +72,8 @@ function passes(filter: Filter, event: RoutedEvent, version?: number): boolean {
   }
 }
 
-function matchOf({ matcher }: Route, { event_type, parsed: { versions } }: RoutedEvent): Match | undefined {
-  return matcher.match(event_type, versions ? Object.keys(versions).map((name) => Number(name.slice(1))) : undefined);
-}
+const matchOf = ({ matcher }: Route, event: RoutedEvent): Match | undefined =>
+  matcher.match(event.event_type, versionsOf(event));
 
 /** The delivery to this subscription, in the shape that it names, whether or not it asks for the event. */
 export function deliveryTo(route: Route, event: RoutedEvent, match = matchOf(route, event)): PlannedDelivery {

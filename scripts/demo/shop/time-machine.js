@@ -22,6 +22,7 @@ const MOVE_EVENTS = `
   where a.event_key = old and s.key = a.subscription_key
     and (first.event_key, first.subscription_key, first.number) = (old, s.key, 1);
   update subscriptions set retry_schedule = '{60,600}', version = version + 1 where retry_schedule = '{${QUICK_RETRIES}}';
+  update tenants set routes_version = default;
   update events set key = new from moves where key = old;
   update deliveries set event_key = new from moves where event_key = old;
   update pending set event_key = new from moves where event_key = old;

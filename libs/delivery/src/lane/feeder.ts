@@ -78,7 +78,7 @@ export class Feeder {
     const works: Record<WorkRow['pick'], Work[]> = { oldest: [], newest: [], background: [], probe: [] };
     for (const row of rows) {
       const overdue = request.overdue_ms !== undefined && (row.pick === 'oldest' || row.pick === 'background');
-      if (!row.blocked) works[row.pick].push(Object.assign(row, { confirmedAt, overdue }));
+      if (!row.blocked) works[row.pick].push(Object.assign(row, { confirmedAt, overdue, handed: false }));
     }
     if (request.background || now >= this.nextDueAt) this.nextDueAt = nextDueMs === null ? Infinity : now + nextDueMs;
 

@@ -1,29 +1,13 @@
-import { SECOND, type Logger, type SubscriptionKey } from '@hookwright/common';
+import { SECOND, type SubscriptionKey } from '@hookwright/common';
+import type { Published } from '@hookwright/events';
 import type { Endpoint } from '@hookwright/subscriptions';
-import type { Courier, Tried } from '../courier.js';
-import type { Endpoints } from '../endpoints.js';
-import type { Fetched, LaneLedger } from '../lane-ledger.js';
-import type { Membership } from '../membership.js';
+import type { Tried } from '../courier.js';
 import { verdictOf } from '../outcome.js';
-import type { Recorder } from '../recorder.js';
-import type { FetchRequest, LaneMode } from '../sql/fetch-work.js';
-import { Feeder } from './feeder.js';
+import { Intake } from './intake.js';
 import type { Pace } from './pace.js';
-import type { SlotRequest, Slots } from './slots.js';
-import type { Turns } from './turns.js';
+import type { LaneServices } from './services.js';
+import type { SlotRequest } from './slots.js';
 import { Stock, type Work } from './stock.js';
-
-/** What all the lanes of a worker share. */
-export interface LaneServices {
-  ledger: LaneLedger;
-  endpoints: Endpoints;
-  courier: Courier;
-  recorder: Recorder;
-  membership: Membership;
-  slots: Slots;
-  turns: Turns;
-  logger: Logger;
-}
 
 /** How far ahead of its next start a lane fetches; also how often one that cannot start looks for changes. */
 const LOOK_AHEAD_MS = 250;
@@ -36,15 +20,11 @@ export class Lane {
   activeAt = Date.now();
 
   private readonly stock = new Stock();
-  private readonly feeder: Feeder;
-  private mode?: LaneMode;
-  private endpoint?: Endpoint;
+  private readonly intake: Intake;
   private inFlight = 0;
   private backgroundInFlight = 0;
   private startedAt = 0;
-  private woken = true;
-  private fetching = false;
-  private fetchedAt = 0;
+  private fetching?: Promise<void>;
   private pausedUntil = 0;
   private disabling = false;
   private timer?: NodeJS.Timeout;
@@ -54,7 +34,7 @@ export class Lane {
     readonly pace: Pace,
     private readonly services: LaneServices,
   ) {
-    this.feeder = new Feeder(key, pace, this.stock);
+    this.intake = new Intake(key, pace, this.stock, services);
   }
 
   /** Nothing is in flight or unrecorded, so another worker could take over without repeating anything. */
@@ -65,21 +45,28 @@ export class Lane {
   /** It has more to send than it can, to a receiver that answers. */
   get isBusy(): boolean {
     return (
-      this.mode === 'send' && !this.pace.state.outage && Date.now() - this.startedAt < SECOND && this.stock.hasBacklog
+      this.intake.mode === 'send' && !this.pace.state.outage && Date.now() - this.startedAt < SECOND && this.stock.hasBacklog
     );
   }
 
   /** When it next has something to do. */
   get nextActionAt(): number {
-    if (this.woken) return 0;
-    if (this.mode !== 'send') return Infinity;
-    return this.pace.state.recovering ? 0 : Math.max(this.feeder.nextFetchAt(), this.pace.state.notBefore);
+    if (this.intake.woken) return 0;
+    if (this.intake.mode !== 'send') return Infinity;
+    return this.pace.state.recovering ? 0 : Math.max(this.intake.feeder.nextFetchAt(), this.pace.state.notBefore);
   }
 
   wake(): void {
-    this.woken = true;
-    this.feeder.expectMore();
+    this.intake.expectMore();
     this.pump();
+  }
+
+  /** Takes a delivery straight from its publish, if it safely can. */
+  accept(published: Published): boolean {
+    if (this.leaving || !this.intake.accept(published)) return false;
+    // Not at once: the publishers who share this commit get their answers first.
+    this.services.turns.later(this.pump);
+    return true;
   }
 
   /** Looks for new events that nobody announced. */
@@ -94,23 +81,24 @@ export class Lane {
     if (this.leaving) return this.stock.clear();
     if (this.disabling || now < this.pausedUntil) return;
     this.stock.dropStale();
-    if (this.mode === 'send') while (this.startOne(now));
+    const { mode, woken, fetchedAt, feeder } = this.intake;
+    if (mode === 'send') while (this.startOne(now));
     if (this.fetching) return;
-    const mayHaveChanged = this.woken && (this.mode !== 'send' || now - this.fetchedAt > LOOK_AHEAD_MS);
-    const toRecover = this.mode === 'send' && this.pace.state.recovering;
-    if (mayHaveChanged || toRecover || (this.couldStartSoon(now) && now >= this.feeder.nextFetchAt()))
-      void this.fetch();
+    const mayHaveChanged = woken && (mode !== 'send' || now - fetchedAt > LOOK_AHEAD_MS);
+    const toRecover = mode === 'send' && this.pace.state.recovering;
+    if (mayHaveChanged || toRecover || (this.couldStartSoon(now) && now >= feeder.nextFetchAt()))
+      this.fetching = this.fetch();
   };
 
-  private couldStartSoon(now: number): boolean {
-    if (this.mode !== 'send' || this.pace.state.notBefore > now + LOOK_AHEAD_MS) return false;
-    const hasRoom = this.inFlight < this.pace.window(now, this.endpoint!.row.max_concurrency);
+  private readonly couldStartSoon = (now: number): boolean => {
+    if (this.intake.mode !== 'send' || this.pace.state.notBefore > now + LOOK_AHEAD_MS) return false;
+    const hasRoom = this.inFlight < this.pace.window(now, this.intake.endpoint!.row.max_concurrency);
     return hasRoom || (!this.pace.state.outage && now - this.startedAt < LOOK_AHEAD_MS);
-  }
+  };
 
   private startOne(now: number): boolean {
     const { pace, stock, services } = this;
-    const { max_concurrency, rate_limit, tenant_key } = this.endpoint!.row;
+    const { max_concurrency, rate_limit, tenant_key } = this.intake.endpoint!.row;
     const window = pace.window(now, max_concurrency);
     if (this.inFlight >= window) return false;
     // Retries that hang must not take the last place from new events.
@@ -127,7 +115,7 @@ export class Lane {
     if (!services.slots.take(slot, this.pump)) return false;
     pace.started(now, rate_limit);
     this.activeAt = this.startedAt = now;
-    void this.deliver(stock.take(shelf), this.endpoint!, slot);
+    void this.deliver(stock.take(shelf), this.intake.endpoint!, slot);
     return true;
   }
 
@@ -146,18 +134,20 @@ export class Lane {
     const { courier, recorder, slots } = this.services;
     this.inFlight++;
     this.backgroundInFlight += Number(work.background);
-    const tried = await courier.attempt(endpoint, work).catch((error: unknown) => this.stumble(error));
+    const tried = await courier.attempt(endpoint, work).catch(this.stumble);
     this.inFlight--;
     this.backgroundInFlight -= Number(work.background);
     if (tried && endpoint.row.epoch === this.pace.state.epoch) this.learnFrom(tried, work, endpoint);
     slots.free(slot);
     this.pump();
     if (tried) await recorder.record(tried.outcome, work.in_order);
+    // A fetch that was sent before the lane was handed this delivery may still bring it.
+    if (this.fetching && work.handed) await this.fetching;
     this.stock.held.delete(work.event_key);
     this.activeAt = Date.now();
-    if (tried?.outcome.retry_in_ms !== undefined) this.feeder.expectRetryAt(this.activeAt + tried.outcome.retry_in_ms);
+    if (tried?.outcome.retry_in_ms !== undefined) this.intake.feeder.expectRetryAt(this.activeAt + tried.outcome.retry_in_ms);
     // Each of these may have hidden a row from the last fetch: itself, a second resend, or the next of its key.
-    if (!tried || work.ticket !== '0' || work.in_order || this.mode === 'retire') this.wake();
+    if (!tried || work.ticket !== '0' || work.in_order || this.intake.mode === 'retire') this.wake();
   }
 
   private learnFrom({ outcome, retryAfterMs }: Tried, work: Work, endpoint: Endpoint): void {
@@ -174,10 +164,10 @@ export class Lane {
       eventKey: work.event_key,
     };
     pace.observe(seen, now);
-    if (verdict === 'unresponsive' && !work.tries && !wasDown) this.feeder.noteChoking(now);
+    if (verdict === 'unresponsive' && !work.tries && !wasDown) this.intake.feeder.noteChoking(now);
     if (pace.down !== wasDown) {
       this.stock.clear();
-      this.feeder.expectMore();
+      this.intake.feeder.expectMore();
     }
     const disabling = !this.disabling && this.services.courier.disableIfDue(endpoint, outcome, pace);
     if (disabling) void this.pauseFor(disabling);
@@ -185,69 +175,23 @@ export class Lane {
 
   private async pauseFor(disabling: Promise<void>): Promise<void> {
     this.disabling = true;
-    await disabling.catch((error: unknown) => this.stumble(error));
+    await disabling.catch(this.stumble);
     this.disabling = false;
     this.stock.clear();
-    this.mode = undefined;
+    this.intake.mode = undefined;
     this.wake();
   }
 
   private async fetch(): Promise<void> {
-    this.fetching = true;
-    try {
-      const fetched = await this.services.ledger.fetch(() => this.request());
-      await this.receive(fetched);
-    } catch (error) {
-      this.stumble(error);
-    }
-    this.fetching = false;
+    await this.intake.fetch(this.couldStartSoon, this.pump).catch(this.stumble);
+    this.fetching = undefined;
+    this.leaving ||= this.intake.isLost;
     this.pump();
   }
 
-  /** Called as the statement is sent, so that it covers every wake-up until then. */
-  private request(): FetchRequest {
-    const now = (this.fetchedAt = Date.now());
-    this.woken = false;
-    if (this.mode === 'send' && !this.couldStartSoon(now)) return this.feeder.confirmation();
-    return this.feeder.request(now, this.endpoint ? this.services.courier.spanOf(this.endpoint) : Infinity);
-  }
-
-  private async receive({ request, sentAt, lane, rows }: Fetched): Promise<void> {
-    const { ledger, endpoints } = this.services;
-    const changed = this.mode !== 'send' || lane?.lane_version !== this.endpoint?.row.version;
-    if (changed) this.stock.clear();
-    if (!lane) this.leaving = true;
-    // Until the subscription's new version is here, nothing starts.
-    this.mode = lane?.mode === 'send' && changed ? undefined : lane?.mode;
-    if (this.mode === 'retire' && (await ledger.retire(this.key, [...this.stock.held]))) this.woken = true;
-    if (lane?.mode !== 'send') return;
-
-    if (changed) {
-      this.endpoint = await endpoints.get(this.key, lane.lane_version);
-      if (this.endpoint?.row.version !== lane.lane_version) return this.wake();
-      const wasDown = this.pace.down;
-      this.pace.enterEpoch(this.endpoint.row.epoch);
-      this.mode = 'send';
-      if (wasDown) this.feeder.expectMore();
-    }
-    this.feeder.receive(request, rows, lane.next_due_ms, sentAt);
-    const blocked = rows.filter((row) => row.blocked).map((row) => row.event_key);
-    if (blocked.length) {
-      this.pump();
-      await ledger.park(this.key, blocked);
-      this.feeder.expectMore();
-    }
-    if (this.pace.state.recovering) {
-      this.pace.state.recovering = await ledger.bringForward(this.key);
-      this.pace.unsaved = true;
-      this.feeder.expectMore();
-    }
-  }
-
-  private stumble(err: unknown): undefined {
+  private readonly stumble = (err: unknown): undefined => {
     this.services.logger.debug({ err, lane: this.key }, 'a lane stumbled, and will go on');
     this.pausedUntil = Date.now() + PAUSE_AFTER_ERROR_MS;
-    this.woken = true;
-    this.feeder.expectMore();
-  }
+    this.intake.expectMore();
+  };
 }

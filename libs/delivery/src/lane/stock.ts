@@ -1,10 +1,13 @@
 import { SECOND, type EventKey } from '@hookwright/common';
+import type { Published } from '@hookwright/events';
 import type { WorkRow } from '../sql/fetch-work.js';
 
-export interface Work extends WorkRow {
-  /** When its fetch was sent, by the monotonic clock. That fetch confirmed the lease and the subscription. */
+export interface Work extends Omit<WorkRow, 'pick' | 'blocked'> {
+  /** By the monotonic clock, when the fetch or the publish began that confirmed the subscription. */
   confirmedAt: number;
-  overdue?: boolean;
+  overdue: boolean;
+  /** It came straight from its publish. */
+  handed: boolean;
 }
 
 /** A lease cannot fence an HTTP request, so no request starts on a confirmation older than this. */
@@ -20,9 +23,17 @@ export class Shelf {
   items: Work[] = [];
   /** The ledger may have due rows that are not here. */
   more = true;
+  /** The last fetch left rows behind. */
+  behind = false;
 }
 
-/** The work that a lane has fetched and not yet started: ids only, and little more than it can start in a second. */
+// prettier-ignore
+const workOf = ({ event_key, subscription_key, size, version, bare, confirmedAt }: Published): Work => ({
+  event_key, subscription_key, size, version, bare, confirmedAt,
+  ticket: '0', number: 1, tries: 0, background: false, early: false, in_order: false, overdue: false, handed: true,
+});
+
+/** The work that a lane has and has not yet started: ids only, and little more than it can start in a second. */
 export class Stock {
   readonly live = new Shelf();
   readonly background = new Shelf();
@@ -31,6 +42,8 @@ export class Stock {
   private appetite = FIRST_APPETITE;
   private filledAt = -Infinity;
   private turn = 0;
+  /** Rounded, which can only make a later key seem the same. */
+  private highestFetchedKey = 0;
 
   get isLow(): boolean {
     return this.needs(this.live) || this.needs(this.background);
@@ -53,17 +66,29 @@ export class Stock {
   }
 
   receive(shelf: Shelf, works: Work[], ordered: number): void {
-    if (ordered && works.length >= ordered) {
+    if (ordered) shelf.behind = works.length >= ordered;
+    if (ordered && shelf.behind) {
       shelf.more = true;
       this.filledAt = performance.now();
       if (!shelf.items.length) this.appetite = Math.min(this.appetite * 2, LARGEST_APPETITE);
     }
     for (const work of works) {
+      this.highestFetchedKey = Math.max(this.highestFetchedKey, Number(work.event_key));
       // A delivery and its resends go one after the other.
       if (this.held.has(work.event_key)) continue;
       this.held.add(work.event_key);
       shelf.items.push(work);
     }
+  }
+
+  /** Shelves a new delivery, unless older ones wait in the ledger, or a fetch may have brought this one already. */
+  accept(published: Published): boolean {
+    const { more, behind, items } = this.live;
+    if (more || behind || items.length >= LARGEST_APPETITE) return false;
+    if (Number(published.event_key) <= this.highestFetchedKey) return false;
+    this.held.add(published.event_key);
+    items.push(workOf(published));
+    return true;
   }
 
   /** The shelf whose first item is to start next. */

@@ -7,20 +7,34 @@ const STARTS_A_TURN = 256;
  */
 export class Turns {
   private started = 0;
+  private isScheduled = false;
   private readonly waiting = new Set<() => void>();
 
-  /** If it does not, `onNextTurn` is called in a later turn, in the order of asking. */
-  allows(onNextTurn: () => void): boolean {
+  /** If it does not, `resume` is called in a later turn. */
+  allows(resume: () => void): boolean {
     if (this.started >= STARTS_A_TURN) {
-      this.waiting.add(onNextTurn);
+      this.later(resume);
       return false;
     }
-    if (this.started++ === 0) setImmediate(() => this.next());
+    this.started++;
+    this.schedule();
     return true;
+  }
+
+  /** Calls it once in a later turn, in the order of asking. */
+  later(resume: () => void): void {
+    this.waiting.add(resume);
+    this.schedule();
+  }
+
+  private schedule(): void {
+    if (!this.isScheduled) setImmediate(() => this.next());
+    this.isScheduled = true;
   }
 
   private next(): void {
     this.started = 0;
+    this.isScheduled = false;
     for (const resume of this.waiting) {
       if (this.started >= STARTS_A_TURN) return;
       this.waiting.delete(resume);

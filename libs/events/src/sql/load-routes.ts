@@ -15,7 +15,7 @@ export const LOAD_ROUTES: Statement = {
   text: `
     select t.key, t.id, t.routes_version, (
       select json_agg(s) from (
-        select key::text, status, url, events, filter, paused, ordered, transport, payload_format
+        select key::text, version, status, url, events, filter, paused, ordered, transport, payload_format
         from subscriptions where tenant_key = t.key and status <> 'deleted') s) as subscriptions
     from tenants t where t.id = any($1)`,
 };

@@ -1,6 +1,6 @@
 import { idOf, type SubscriptionKey } from '@hookwright/common';
 import type { EventRow, Sql } from '@hookwright/database';
-import { shapesOf } from '@hookwright/events';
+import { versionsOf } from '@hookwright/events';
 import { EventMatcher } from '@hookwright/subscriptions';
 import type { NotSentView } from './log.view.js';
 
@@ -42,7 +42,7 @@ function reasonOf(
 
 /** The tenant's subscriptions that have no delivery of this event, each with the reason as of its publishing. */
 export async function notSentTo(sql: Sql, event: EventRow): Promise<NotSentView[]> {
-  const versions = event.versions ? [...shapesOf(event.versions).keys()] : [];
+  const versions = versionsOf(event) ?? [];
   return (await sql.query<Row>(OTHERS, [event.tenant_key, event.key])).map((row) => {
     const [reason, summary] = reasonOf(event, versions, row);
     return { subscription_id: idOf('subscription', row.key), url: row.url, reason, summary };

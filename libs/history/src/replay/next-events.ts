@@ -1,6 +1,6 @@
 import type { EventKey } from '@hookwright/common';
 import type { Replay, Sql, Subscription } from '@hookwright/database';
-import { planDelivery, routeOf, shapesOf, type RoutedEvent } from '@hookwright/events';
+import { planDelivery, routeOf, type RoutedEvent } from '@hookwright/events';
 import { isOfType, replayable, STATUSES, unsent } from './selection.js';
 
 /** How many rows one step looks at, however few of them it takes. */
@@ -53,9 +53,8 @@ async function backfill(sql: Sql, replay: Replay, subscription: Subscription, ke
     const versions = event.versions ? (JSON.parse(event.versions.toString()) as Record<string, unknown>) : undefined;
     const planned = planDelivery(route, { ...event, parsed: { data, versions } });
     if (!planned || planned.skipped || !isOfType(replay, event.event_type, planned.version)) return [];
-    const { version, bare } = planned;
-    const shape = version ? shapesOf(event.versions!).get(version)! : event.data;
-    return { key: event.key, version, bare, size: shape.length };
+    const { version, bare, size } = planned;
+    return { key: event.key, version, bare, size };
   });
   // The lock keeps retention and erasure from deleting an event between this look and the commit.
   const made = await sql.query<{ event_key: EventKey }>(
