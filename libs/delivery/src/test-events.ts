@@ -70,6 +70,8 @@ export class TestEvents {
       await sql.manager.insert(Attempt, {
         ...delivery,
         ...record,
+        plain_digest: record.plain_digest ? Buffer.from(record.plain_digest, 'hex') : null,
+        standard_digest: record.standard_digest ? Buffer.from(record.standard_digest, 'base64') : null,
         number: 1,
         trigger: 'test',
         started_at: new Date(record.started_ms),

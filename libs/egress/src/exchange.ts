@@ -42,7 +42,10 @@ export class Exchange implements ResponseHandler {
     if (status < 200) return;
     this.status = status;
     this.headers = joinRepeats(headers);
-    this.bodyDeadline = setTimeout(() => this.abandon(null), BODY_PATIENCE_MS);
+    // Most bodies come in the same read, and then need no timer.
+    process.nextTick(() => {
+      if (!this.isSettled) this.bodyDeadline = setTimeout(() => this.abandon(null), BODY_PATIENCE_MS);
+    });
   }
 
   onResponseData(_: Controller, chunk: Buffer): void {

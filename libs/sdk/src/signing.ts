@@ -23,8 +23,13 @@ export class HmacSigner {
   }
 
   /** One entry of `webhook-signature`. */
-  standard({ id, timestamp, body }: Signed): string {
-    return `v1,${createHmac('sha256', this.standardKey).update(`${id}.${timestamp}.`).update(body).digest('base64')}`;
+  standard(signed: Signed): string {
+    return `v1,${this.standardDigest(signed)}`;
+  }
+
+  /** The base64 digest in such an entry. */
+  standardDigest({ id, timestamp, body }: Signed): string {
+    return createHmac('sha256', this.standardKey).update(`${id}.${timestamp}.`).update(body).digest('base64');
   }
 
   /** The hex digest of `X-Webhook-Signature`. Without a timestamp it covers the body alone, as `hmac_body` does. */

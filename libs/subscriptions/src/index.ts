@@ -5,7 +5,7 @@ export { filterRule, compileFilter, type Filter } from './matching/filter.js';
 export { eventPatternsRule, EventMatcher, type Match } from './matching/patterns.js';
 export { customHeadersRule, headerNameRule } from './sending/custom-headers.js';
 export { Endpoint, type Message } from './sending/endpoint.js';
-export { commonHeaders, parseHeaderLines } from './sending/headers.js';
+export { commonHeaders, parseHeaderLines, usualSignatures } from './sending/headers.js';
 export { httpStatusError, Sender, type AttemptRecord, type Exchange } from './sending/sender.js';
 export { requireActive } from './status.js';
 export { StatusChanges } from './status-changes.js';

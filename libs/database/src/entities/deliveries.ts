@@ -35,6 +35,8 @@ export class Delivery {
   @PrimaryColumn('bigint') event_key!: EventKey;
   @PrimaryColumn('bigint') subscription_key!: SubscriptionKey;
   @Column('enum', { enum: DELIVERY_STATUSES, enumName: 'delivery_status' }) status!: DeliveryStatus;
+  /** The status if it is `dead`, `skipped` or `cancelled`. The database derives it, and indexes only this. */
+  @Column({ type: 'text', insert: false, update: false, select: false }) bad_end!: DeliveryStatus | null;
   @Column('integer') attempt_count!: number;
   /** Roughly the body's bytes, so that a worker can budget memory before it loads the body. */
   @Column('integer') size!: number;
@@ -65,7 +67,10 @@ export class Attempt {
   @Column('text') trigger!: Trigger;
   @Column('text', { nullable: true }) url!: string | null;
   @Column('text', { nullable: true }) address!: string | null;
-  /** `name:value` lines, without the headers that follow from the event and the attempt's time and number. */
+  /** The two usual signatures, as bytes: as header lines they would be nearly half of the row. */
+  @Column('bytea', { nullable: true }) plain_digest!: Buffer | null;
+  @Column('bytea', { nullable: true }) standard_digest!: Buffer | null;
+  /** `name:value` lines, without those two and the headers that follow from the event and the attempt's time and number. */
   @Column('text') request_headers!: string;
   @Column('text', { nullable: true }) response_headers!: string | null;
   @Column('text', { nullable: true }) response_body!: string | null;

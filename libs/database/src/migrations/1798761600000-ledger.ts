@@ -123,20 +123,22 @@ const LEDGER = `
   end $$;
 
   create type delivery_status as enum ('pending', 'succeeded', 'dead', 'skipped', 'cancelled');
+  -- No index names a column that a success changes, and each page has room, so recording one writes to no index.
   create table deliveries (
     event_key bigint not null,
     subscription_key bigint not null,
     status delivery_status not null,
+    bad_end delivery_status generated always as (case when status > 'succeeded' then status end) stored,
     attempt_count integer not null default 0,
     size integer not null,
     version smallint,
     bare boolean not null default false,
     reason text,
     primary key (event_key, subscription_key)
-  );
+  ) with (fillfactor = 50);
   create index on deliveries (subscription_key, event_key);
-  create index on deliveries (status, event_key) where status > 'succeeded';
-  create index on deliveries (subscription_key, status, event_key) where status > 'succeeded';
+  create index on deliveries (bad_end, event_key) where bad_end is not null;
+  create index on deliveries (subscription_key, bad_end, event_key) where bad_end is not null;
   create index on deliveries (version, event_key) where version is not null;
 
   create table pending (
@@ -190,6 +192,8 @@ const LEDGER = `
     trigger text not null,
     url text,
     address text,
+    plain_digest bytea,
+    standard_digest bytea,
     request_headers text not null,
     response_headers text,
     response_body text,

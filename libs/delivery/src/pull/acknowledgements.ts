@@ -61,14 +61,14 @@ export class Acknowledgements {
     };
     const error = status_code ? httpStatusError(status_code) : timeout;
     const record = {
-      ...{
-        started_ms: pulled.pulled_ms,
-        duration_ms: Math.max(0, Date.now() - pulled.pulled_ms),
-        url: null,
-        address: null,
-      },
-      ...{ request_headers: pulled.pulled_headers, status_code, response_headers: null, response_body: null },
-      ...{ error_code: error?.code ?? null, error_message: error?.message ?? null },
+      started_ms: pulled.pulled_ms,
+      duration_ms: Math.max(0, Date.now() - pulled.pulled_ms),
+      url: null,
+      address: null,
+      request_headers: pulled.pulled_headers,
+      status_code,
+      error_code: error?.code,
+      error_message: error?.message,
     };
     return outcomeOf(pulled, record, { schedule: scheduleOf(pulled, this.settings), retryAfterMs: 0 });
   }

@@ -126,10 +126,10 @@ export class Pulls implements OnModuleDestroy {
     return works.flatMap((work, index) => {
       const message = messages[index];
       if (!message) return [];
-      const { headers, logged } = endpoint.headersOf(message, work.number, now);
+      const { headers, signatures } = endpoint.headersOf(message, work.number, now);
       return {
         work,
-        logged,
+        logged: endpoint.linesOf(signatures.headers),
         item: {
           delivery_id: deliveryIdOf(work),
           headers: parseHeaderLines('', headers),

@@ -19,16 +19,18 @@ export const RECORD_OUTCOMES: Statement = {
       from json_to_recordset($1) as o(
         event_key bigint, subscription_key bigint, ticket bigint, number int, trigger text, status delivery_status,
         retry_in_ms float8, early boolean, after_outage boolean, started_ms float8, duration_ms int, url text, address text,
-        request_headers text, status_code smallint, response_headers text, response_body text, error_code text, error_message text),
-        lateral (select ctid from deliveries where event_key = o.event_key and subscription_key = o.subscription_key limit 1) found
+        plain_digest text, standard_digest text, request_headers text, status_code smallint, response_headers text,
+        response_body text, error_code text, error_message text),
+        lateral (select ctid, status from deliveries where event_key = o.event_key and subscription_key = o.subscription_key limit 1) found
       where d.ctid = found.ctid and d.attempt_count = o.number - 1
         and ($2::uuid is null or (select owner from lanes l where l.subscription_key = o.subscription_key) = $2)
-      returning o.*
+      returning o.*, found.status = 'dead' as was_dead
     ), logged as (
       insert into attempts (event_key, subscription_key, number, trigger, started_at, duration_ms, url, address,
-        request_headers, status_code, response_headers, response_body, error_code, error_message)
+        plain_digest, standard_digest, request_headers, status_code, response_headers, response_body, error_code, error_message)
       select event_key, subscription_key, number, trigger, to_timestamp(started_ms / 1000), duration_ms, url, address,
-        request_headers, status_code, response_headers, response_body, error_code, error_message
+        decode(plain_digest, 'hex'), decode(standard_digest, 'base64'), request_headers,
+        status_code, response_headers, response_body, error_code, error_message
       from outcomes
     ), finished as (
       delete from pending p using outcomes o
@@ -46,7 +48,7 @@ export const RECORD_OUTCOMES: Statement = {
       from outcomes o, lateral (select tenant_key from subscriptions s where s.key = o.subscription_key limit 1) s
       where o.status = 'dead' on conflict do nothing
     ), revived as (
-      delete from dead_letters l using outcomes o where ${sameDelivery('l', 'o')} and o.status = 'succeeded'
+      delete from dead_letters l using outcomes o where ${sameDelivery('l', 'o')} and o.was_dead and o.status = 'succeeded'
     )
     insert into tallies (subscription_key, latency_bucket, delivered, failed, retried, dead)
     select subscription_key, ceil(ln(duration_ms + 1) / ln(${LATENCY_BUCKET_RATIO}::float8)),

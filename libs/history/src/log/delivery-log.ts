@@ -15,7 +15,7 @@ import {
   type Sql,
 } from '@hookwright/database';
 import { Messages } from '@hookwright/events';
-import { commonHeaders, parseHeaderLines } from '@hookwright/subscriptions';
+import { commonHeaders, parseHeaderLines, usualSignatures } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
 import type { ObjectLiteral, SelectQueryBuilder } from 'typeorm';
 import { keyAfterLastSuccess } from '../stats/last-success.js';
@@ -26,9 +26,12 @@ import type { AttemptPage, AttemptView, DeliveryPage, DeliveryView } from './log
 function showAttempt(attempt: Attempt, { id, event_id, event_type }: DeliveryView): AttemptView {
   const { number, trigger, started_at, duration_ms, url, address, status_code, response_body } = attempt;
   const timestamp = String(Math.floor(started_at.getTime() / SECOND));
+  const derived = commonHeaders(event_id, event_type, timestamp, number);
+  const { plain_digest: plain, standard_digest: standard } = attempt;
+  if (plain && standard) derived.push(...usualSignatures(plain.toString('hex'), standard.toString('base64')));
   return {
     ...{ delivery_id: id, number, trigger, started_at, duration_ms, url, address },
-    request_headers: parseHeaderLines(attempt.request_headers, commonHeaders(event_id, event_type, timestamp, number)),
+    request_headers: parseHeaderLines(attempt.request_headers, derived),
     status_code,
     response_headers: attempt.response_headers === null ? null : parseHeaderLines(attempt.response_headers),
     response_body,
@@ -47,10 +50,11 @@ export class DeliveryLog {
     // Events are joined only where they narrow the list: the planner would read all that lie between two deliveries.
     const byEvent = Boolean(query.event_id ?? query.event_type ?? (scope.tenantKey && !query.subscription_id));
     // Each status is read from where it is rare: `pending` from its own table, the bad ends from a partial index.
+    const statusColumn = query.status === 'succeeded' ? 'delivery.status' : 'delivery.bad_end';
     const deliveries =
       query.status === 'pending'
         ? this.select(scope, this.database, Pending, byEvent).andWhere('delivery.ticket = 0')
-        : whereEqual(this.select(scope, this.database, Delivery, byEvent), { 'delivery.status': query.status });
+        : whereEqual(this.select(scope, this.database, Delivery, byEvent), { [statusColumn]: query.status });
     // No index holds successes, so this is what steps over the backlog of a subscription that is paused or down.
     if (query.status === 'succeeded' && query.subscription_id) {
       deliveries.andWhere(`delivery.event_key < ${keyAfterLastSuccess(':receiver')}`, {

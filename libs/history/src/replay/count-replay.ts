@@ -8,10 +8,11 @@ const CHOSEN = `
   ($1::bigint is null or s.tenant_key = $1)
   and case when $2::bigint is null then s.status = 'active' else s.key = $2 end and e.key >= $3 and e.key < $4`;
 
-const COUNT_DELIVERIES = `
+const countDeliveries = ({ selection }: Replay): string => `
   select s.key, count(*)::int from subscriptions s
   join deliveries d on d.subscription_key = s.key join events e on e.key = d.event_key
-  where ${CHOSEN} and d.event_key >= $3 and d.event_key < $4 and ${replayable('$5', '$7')} and d.status = any($6) group by 1`;
+  where ${CHOSEN} and d.event_key >= $3 and d.event_key < $4 and ${replayable('$5', '$7')}
+    and ${selection === 'all' ? 'd.status' : 'd.bad_end'} = any($6) group by 1`;
 
 const COUNT_UNSENT = `
   select s.key, s.events, e.event_type, e.versions is not null as has_versions, count(*)::int
@@ -26,7 +27,7 @@ interface Count {
 /** How many deliveries a replay would make for each subscription. Filters are not run, as that would read every payload. */
 export async function countReplay(database: Database, replay: Replay): Promise<Map<SubscriptionKey, number>> {
   const values = [replay.tenant_key, replay.subscription_key, replay.since_key, replay.until_key, replay.event_type];
-  const found = await database.queryPatiently<Count>(COUNT_DELIVERIES, [
+  const found = await database.queryPatiently<Count>(countDeliveries(replay), [
     ...values,
     STATUSES[replay.selection],
     replay.cause,

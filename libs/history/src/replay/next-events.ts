@@ -22,8 +22,8 @@ const withStatus = (status: string): string => `(
     and ${status} order by event_key limit $6)`;
 
 const KEYS = {
-  dead: withStatus(`status = 'dead'`),
-  missed: `${withStatus(`status = 'dead'`)} union all ${withStatus(`status = 'skipped'`)}`,
+  dead: withStatus(`bad_end = 'dead'`),
+  missed: `${withStatus(`bad_end = 'dead'`)} union all ${withStatus(`bad_end = 'skipped'`)}`,
   all: withStatus('true'),
   backfill: `
     select key from events where tenant_key = (select tenant_key from subscriptions where key = $1)

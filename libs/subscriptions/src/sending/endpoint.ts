@@ -5,7 +5,7 @@ import { MASK, type Access } from '../credentials/credentials.js';
 import type { Unsealed } from '../subscription-store.js';
 import { commonHeaders, headerLines, type HeaderList } from './headers.js';
 import { Redactor } from './redaction.js';
-import { signerOf, type Sign } from './signatures.js';
+import { signerOf, type Sign, type Signatures } from './signatures.js';
 
 /** What is sent: the same on every try. */
 export interface Message {
@@ -74,13 +74,17 @@ export class Endpoint {
     };
   }
 
-  /** The headers of one try: those to send, and the masked lines to log. */
-  headersOf({ id, type, body }: Message, attempt: number, now: number): { headers: HeaderList; logged: string } {
+  /** The headers of one try, and the signatures among them. */
+  headersOf({ id, type, body }: Message, attempt: number, now: number): { headers: HeaderList; signatures: Signatures } {
     const timestamp = String(Math.floor(now / SECOND));
     const signatures = this.sign({ id, timestamp, body }, now);
-    return {
-      headers: commonHeaders(id, type, timestamp, attempt).concat(signatures, this.fixedHeaders),
-      logged: headerLines(signatures) + this.fixedLines,
-    };
+    const headers = commonHeaders(id, type, timestamp, attempt);
+    headers.push(...signatures.headers, ...this.fixedHeaders);
+    return { headers, signatures };
+  }
+
+  /** The masked lines to log, beginning with these. */
+  linesOf(signatures: HeaderList): string {
+    return headerLines(signatures) + this.fixedLines;
   }
 }

@@ -15,6 +15,11 @@ export function commonHeaders(eventId: string, eventType: string, timestamp: str
   ];
 }
 
+/** What the `hmac` scheme sends outside a rotation, from the digests in hex and in base64. */
+export function usualSignatures(plain: string, standard: string): HeaderList {
+  return ['X-Webhook-Signature', `sha256=${plain}`, 'webhook-signature', `v1,${standard}`];
+}
+
 /** The form in which the log stores headers. */
 export function headerLines(headers: HeaderList): string {
   let lines = '';

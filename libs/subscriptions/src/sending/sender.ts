@@ -9,9 +9,15 @@ import type { Endpoint, Message } from './endpoint.js';
 import { Redactor } from './redaction.js';
 
 /** One try as the log keeps it, with no secret in it. It succeeded if it has no `error_code`. */
-export type AttemptRecord = Omit<Attempt, 'event_key' | 'subscription_key' | 'number' | 'trigger' | 'started_at'> & {
+export interface AttemptRecord extends Pick<Attempt, 'duration_ms' | 'url' | 'address' | 'status_code' | 'request_headers'> {
   started_ms: number;
-};
+  plain_digest?: string;
+  standard_digest?: string;
+  response_headers?: string;
+  response_body?: string;
+  error_code?: string;
+  error_message?: string;
+}
 
 export interface Exchange {
   record: AttemptRecord;
@@ -60,7 +66,7 @@ export class Sender {
     const startedAt = Date.now();
     const clock = performance.now();
     const { url, destination } = endpoint.addressOf(message);
-    const { headers, logged } = endpoint.headersOf(message, attempt, startedAt);
+    const { headers, signatures } = endpoint.headersOf(message, attempt, startedAt);
     const post = (allHeaders: string[], timeoutMs: number, reach: number): Promise<Answer> =>
       this.egress.post(destination, allHeaders, message.body, { timeoutMs, maxBodyBytes: KEPT_BYTES + reach });
 
@@ -76,17 +82,20 @@ export class Sender {
     const { status, body } = reply;
     const error = reply.error ?? httpStatusError(status!, reply.headers.location && keep(reply.headers.location));
     const keptCharacters = body.length > KEPT_BYTES ? body.toString('utf8', 0, KEPT_BYTES).length : KEPT_BYTES;
+    const { plain_digest, standard_digest } = signatures;
     const record: AttemptRecord = {
       started_ms: startedAt,
       duration_ms: Math.round(performance.now() - clock),
       url,
       address: reply.address,
-      request_headers: logged,
+      plain_digest,
+      standard_digest,
+      request_headers: endpoint.linesOf(plain_digest ? [] : signatures.headers),
       status_code: status,
-      response_headers: status ? keep(responseLines(reply.headers)) : null,
-      response_body: status ? keep(body.toString(), keptCharacters) : null,
-      error_code: error && error.code,
-      error_message: error && storable(error.message),
+      response_headers: status ? keep(responseLines(reply.headers)) : undefined,
+      response_body: status ? keep(body.toString(), keptCharacters) : undefined,
+      error_code: error?.code,
+      error_message: error ? storable(error.message) : undefined,
     };
     return { record, answer: reply };
   }

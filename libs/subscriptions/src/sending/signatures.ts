@@ -1,10 +1,17 @@
 import type { Subscription } from '@hookwright/database';
 import { Ed25519Signer, HmacSigner, type Signed } from '@hookwright/sdk';
 import type { Unsealed } from '../subscription-store.js';
-import type { HeaderList } from './headers.js';
+import { usualSignatures, type HeaderList } from './headers.js';
 
-/** The signature headers of one try, made at `now`. */
-export type Sign = (signed: Signed, now: number) => HeaderList;
+export interface Signatures {
+  headers: HeaderList;
+  /** The digests in hex and in base64, if the headers are just the usual two. */
+  plain_digest?: string;
+  standard_digest?: string;
+}
+
+/** Signs one try, made at `now`. */
+export type Sign = (signed: Signed, now: number) => Signatures;
 
 /** The signers in force at a time, the older first. */
 function duringOverlap<Signer>(
@@ -19,12 +26,10 @@ function duringOverlap<Signer>(
 function signWithEd25519({ row, credentials: { keys, previousKeys } }: Unsealed): Sign {
   const previous = previousKeys?.privateKey ? new Ed25519Signer(previousKeys.privateKey) : undefined;
   const signersAt = duringOverlap(row, new Ed25519Signer(keys.privateKey!), previous);
-  return (signed, now) => [
-    'webhook-signature',
-    signersAt(now)
-      .map((signer) => signer!.standard(signed))
-      .join(' '),
-  ];
+  return (signed, now) => {
+    const signatures = signersAt(now).map((signer) => signer!.standard(signed));
+    return { headers: ['webhook-signature', signatures.join(' ')] };
+  };
 }
 
 function signWithHmac({ row, credentials: { keys, previousKeys } }: Unsealed): Sign {
@@ -40,13 +45,15 @@ function signWithHmac({ row, credentials: { keys, previousKeys } }: Unsealed): S
     const [signer, next] = signersAt(now);
     const timestamp = bodyOnly ? undefined : signed.timestamp;
     const digest = signer.digest(signed.body, timestamp);
-    const standard = next ? `${signer.standard(signed)} ${next.standard(signed)}` : signer.standard(signed);
-    const headers = ['X-Webhook-Signature', `sha256=${digest}`, 'webhook-signature', standard];
+    const standard = signer.standardDigest(signed);
+    if (!next && !bodyOnly && !alias)
+      return { headers: usualSignatures(digest, standard), plain_digest: digest, standard_digest: standard };
+    const headers = usualSignatures(digest, next ? `${standard} ${next.standard(signed)}` : standard);
     if (next) headers.push('X-Webhook-Signature-Next', `sha256=${next.digest(signed.body, timestamp)}`);
     if (bodyOnly && !aliasIsHubHeader) headers.push('X-Hub-Signature-256', `sha256=${digest}`);
     if (alias)
       headers.push(alias.name, (alias.prefix ?? '') + Buffer.from(digest, 'hex').toString(alias.encoding ?? 'hex'));
-    return headers;
+    return { headers };
   };
 }
 

@@ -78,6 +78,6 @@ export class Challenger {
       error_code,
       error_message,
     });
-    return error_message;
+    return error_message ?? null;
   }
 }
