@@ -9,7 +9,7 @@ import { compileSchema, type Validate } from './schema/compile.js';
 export interface Payload {
   type: string;
   field: string;
-  value: unknown;
+  parse: () => unknown;
   bytes: Buffer;
 }
 
@@ -66,10 +66,11 @@ export class SchemaGate {
     if (performance.now() - this.readAt >= TRUST_MS) await this.read();
     const errors: FieldError[] = [];
     let sliceEnd = performance.now() + TIME_SLICE_MS;
-    for (const { type, field, value, bytes } of payloads) {
+    for (const { type, field, parse, bytes } of payloads) {
       const version = this.versions.get(type);
       if (!version) continue;
       const validate = this.validators.get(version) ?? (await this.validators.forceFetch(version, { context: type }));
+      const value = parse();
       const error = validate(value, bytes.length, field);
       if (error) errors.push(error);
       // Parsers disagree on which of two members with one name counts, so a receiver might read the unchecked one.

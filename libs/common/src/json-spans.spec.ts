@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { parseJsonObject } from './json-body.js';
-import { bytesOf, childSpans } from './json-spans.js';
+import { bytesOf, scanJson, skipSpace } from './json-spans.js';
 
 const space = fc.constantFrom('', ' ', '\r\n\t');
 const awkward = fc.string({ unit: fc.constantFrom(...'"\\{}[],: é😀') });
@@ -18,7 +18,7 @@ describe('slicing JSON', () => {
   it("gives each of an array's items as it was written, with its depth", () => {
     const property = fc.property(fc.array(value), space, (items, gap) => {
       const json = Buffer.from(`${gap}[${gap}${items.join(`${gap},${gap}`)}${gap}]`);
-      const found = childSpans(json, 0).map((span) => [bytesOf(json, span).toString(), span.depth]);
+      const found = scanJson(json, gap.length).children.map((span) => [bytesOf(json, span).toString(), span.depth]);
       expect(found).toEqual(items.map((item) => [item, depthOf(JSON.parse(item))]));
     });
     fc.assert(property);
@@ -32,5 +32,56 @@ describe('slicing JSON', () => {
       expect([...spans].map(([name, span]) => [name, bytesOf(bytes, span).toString()])).toEqual([...new Map(members)]);
     });
     fc.assert(property);
+  });
+});
+
+describe('checking JSON', () => {
+  const succeeds = (work: () => unknown) => {
+    try {
+      return work() !== false;
+    } catch (error) {
+      if ((error as Error).name !== 'SyntaxError') throw error;
+      return false;
+    }
+  };
+  const agreesWithParse = (text: string) => {
+    const json = Buffer.from(text);
+    const scanned = succeeds(() => skipSpace(json, scanJson(json, skipSpace(json, 0)).end) === json.length);
+    expect([text, scanned]).toEqual([text, succeeds(() => void JSON.parse(json.toString()))]);
+  };
+  const piece = fc.constantFrom(
+    ...'"\\{}[],:-+.0129eEuabfnx/ \t\n\r\v\f\0\x1f\x7f\xa0é',
+    ...['true', 'false', 'null', 'nul', '""', '"a":', '\\u00', '\\u00e9', '\ufeff'],
+  );
+
+  it('accepts what JSON.parse accepts, among values that were damaged in one place', () => {
+    const property = fc.property(
+      value,
+      fc.nat(),
+      fc.nat(2),
+      fc.array(piece, { maxLength: 2 }),
+      (text, n, cut, added) => {
+        const at = n % (text.length + 1);
+        agreesWithParse(text.slice(0, at) + added.join('') + text.slice(at + cut));
+      },
+    );
+    fc.assert(property, { numRuns: 5000 });
+  });
+
+  it('and among short runs of its punctuation, bare or inside a container or a string', () => {
+    const frame = fc.constantFrom(['', ''], ['[', ']'], ['{"a":', '}'], ['{', '}'], ['"', '"']);
+    const property = fc.property(frame, fc.array(piece, { maxLength: 5 }), ([before, after], pieces) =>
+      agreesWithParse(before + pieces.join('') + after),
+    );
+    fc.assert(property, { numRuns: 10_000 });
+  });
+
+  it('measures any depth without recursion', () => {
+    const json = Buffer.from('['.repeat(500_000) + ']'.repeat(500_000));
+    expect(scanJson(json, 0).children).toEqual([{ start: 1, end: json.length - 1, depth: 499_999 }]);
+  });
+
+  it('stops one past the most children asked for', () => {
+    expect(scanJson(Buffer.from('[1,2,3,4,'), 0, 2).children).toHaveLength(3);
   });
 });

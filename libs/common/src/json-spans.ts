@@ -1,3 +1,6 @@
+// A payload is passed on as it came, so it is checked and measured here without being built. For 16 KB of JSON that
+// takes a third of the time of `JSON.parse` followed by a search for the same places.
+
 /** Where a JSON value lies in its document's bytes, and how deeply it nests (0 for a scalar). */
 export interface Span {
   start: number;
@@ -10,51 +13,129 @@ const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
 const COLON = 0x3a;
 const SPACE = 0x20;
-// Setting this bit turns a square bracket into the matching brace.
-const BRACE_BIT = 0x20;
+const MINUS = 0x2d;
+const PLUS = 0x2b;
+const POINT = 0x2e;
+const ZERO = 0x30;
+const LETTER_E = 0x65;
+const LETTER_U = 0x75;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
+/** Setting this bit turns a square bracket into the matching brace, and a capital into its small letter. */
+const CASE_BIT = 0x20;
+/** Each closing bracket comes this far after its opening one. */
+const TO_CLOSER = 2;
+
+const setOf = (characters: string): Set<number> => new Set(Buffer.from(characters));
+const ESCAPES = setOf('"\\/bfnrt');
+const HEX_DIGITS = setOf('0123456789abcdefABCDEF');
+const WORDS = new Map(['true', 'false', 'null'].map((word) => [word.charCodeAt(0), word]));
+
+function fail(at: number): never {
+  throw new SyntaxError(`Unexpected byte at position ${at}`);
+}
+
+const isSpace = (byte: number): boolean => byte <= SPACE && (byte === SPACE || byte === 0x0a || byte === 0x0d || byte === 0x09);
+
+export function skipSpace(json: Buffer, at: number): number {
+  while (at < json.length && isSpace(json[at]!)) at++;
+  return at;
+}
+
+function endOfEscape(json: Buffer, start: number): number {
+  if (ESCAPES.has(json[start + 1]!)) return start + 2;
+  if (json[start + 1] !== LETTER_U) fail(start);
+  for (let at = start + 2; at < start + 6; at++) if (!HEX_DIGITS.has(json[at]!)) fail(at);
+  return start + 6;
+}
 
 function endOfString(json: Buffer, start: number): number {
-  let at = start + 1;
-  for (let byte; (byte = json[at]) !== QUOTE;) at += byte === BACKSLASH ? 2 : 1;
-  return at + 1;
+  if (json[start] !== QUOTE) fail(start);
+  for (let at = start + 1; ;) {
+    const byte = json[at]!;
+    if (byte === QUOTE) return at + 1;
+    if (byte === BACKSLASH) at = endOfEscape(json, at);
+    else if (byte >= SPACE) at++;
+    else fail(at);
+  }
+}
+
+function endOfDigits(json: Buffer, start: number): number {
+  let at = start;
+  while (json[at]! >= ZERO && json[at]! <= ZERO + 9) at++;
+  return at > start ? at : fail(at);
+}
+
+function endOfNumber(json: Buffer, start: number): number {
+  let at = json[start] === MINUS ? start + 1 : start;
+  at = json[at] === ZERO ? at + 1 : endOfDigits(json, at);
+  if (json[at] === POINT) at = endOfDigits(json, at + 1);
+  if ((json[at]! | CASE_BIT) !== LETTER_E) return at;
+  return endOfDigits(json, json[at + 1] === MINUS || json[at + 1] === PLUS ? at + 2 : at + 1);
+}
+
+function endOfScalar(json: Buffer, start: number): number {
+  const byte = json[start]!;
+  if (byte === QUOTE) return endOfString(json, start);
+  if (byte <= ZERO + 9) return endOfNumber(json, start);
+  const word = WORDS.get(byte) ?? fail(start);
+  for (let at = 1; at < word.length; at++) if (json[start + at] !== word.charCodeAt(at)) fail(start + at);
+  return start + word.length;
 }
 
 /**
- * The values directly inside the array or object that opens at or after `from`; an object's names and values
- * alternate. The bytes must be JSON that `JSON.parse` has accepted, so nothing is checked here.
+ * Checks the value that starts at `start`, and throws a `SyntaxError` wherever `JSON.parse` would. Gives its end and
+ * the values directly inside it; an object's names and values alternate. It stops early once it has more than `most`.
  */
-export function childSpans(json: Buffer, from: number): Span[] {
+export function scanJson(json: Buffer, start: number, most = Infinity): { end: number; children: Span[] } {
   const children: Span[] = [];
-  let child: Span | undefined;
-  let level = 0;
-  let at = from;
-  while (json[at]! <= SPACE) at++;
-  for (at++; ;) {
-    const byte = json[at]!;
-    if (byte <= SPACE) {
-      at++;
-    } else if (level === 0 && (byte === COMMA || byte === COLON)) {
-      child = undefined;
-      at++;
-    } else {
-      if ((byte | BRACE_BIT) === CLOSE_BRACE && level-- === 0) return children;
-      if (!child) children.push((child = { start: at, end: at, depth: 0 }));
-      if ((byte | BRACE_BIT) === OPEN_BRACE && ++level > child.depth) child.depth = level;
-      child.end = at = byte === QUOTE ? endOfString(json, at) : at + 1;
+  const outerClosers: number[] = [];
+  let closer = 0;
+  let child: Span = { start, end: start, depth: 0 };
+  let at = start;
+  while (children.length <= most) {
+    const level = outerClosers.length;
+    if (closer === CLOSE_BRACE) {
+      const end = endOfString(json, at);
+      if (level === 1) children.push({ start: at, end, depth: 0 });
+      at = skipSpace(json, end);
+      at = json[at] === COLON ? skipSpace(json, at + 1) : fail(at);
     }
+    if (level === 1) children.push((child = { start: at, end: at, depth: 0 }));
+    if ((json[at]! | CASE_BIT) === OPEN_BRACE) {
+      outerClosers.push(closer);
+      closer = json[at]! + TO_CLOSER;
+      if (level > child.depth) child.depth = level;
+      at = skipSpace(json, at + 1);
+      if (json[at] !== closer) continue;
+    } else at = endOfScalar(json, at);
+
+    // Close all that ends here, up to the comma before the next value.
+    for (; ; at++) {
+      if (!outerClosers.length) return { end: at, children };
+      if (outerClosers.length === 1 && child.end === child.start) child.end = at;
+      at = skipSpace(json, at);
+      if (json[at] !== closer) break;
+      closer = outerClosers.pop()!;
+    }
+    at = json[at] === COMMA ? skipSpace(json, at + 1) : fail(at);
   }
+  return { end: at, children };
 }
 
-/** An object's members by name. Of two with one name the last counts, as it does for `JSON.parse`. */
-export function memberSpans(json: Buffer, from: number): Map<string, Span> {
-  const spans = childSpans(json, from);
+export const bytesOf = (json: Buffer, { start, end }: Span): Buffer => json.subarray(start, end);
+
+export const valueAt = (json: Buffer, { start, end }: Span): unknown => JSON.parse(json.toString('utf8', start, end));
+
+export const isObjectAt = (json: Buffer, start: number): boolean => json[start] === OPEN_BRACE;
+
+export const isArrayAt = (json: Buffer, start: number): boolean => json[start] === OPEN_BRACE - CASE_BIT;
+
+/** An object's children by name. Of two with one name the last counts, as it does for `JSON.parse`. */
+export function membersOf(json: Buffer, children: Span[]): Map<string, Span> {
   const members = new Map<string, Span>();
-  for (let index = 0; index < spans.length; index += 2) {
-    const { start, end } = spans[index]!;
-    members.set(JSON.parse(json.toString('utf8', start, end)) as string, spans[index + 1]!);
-  }
+  for (let index = 0; index < children.length; index += 2)
+    members.set(valueAt(json, children[index]!) as string, children[index + 1]!);
   return members;
 }
 
@@ -65,5 +146,3 @@ export function countMembers(json: Buffer): number {
     if (json[at] === COLON) count++;
   return count;
 }
-
-export const bytesOf = (json: Buffer, { start, end }: Span): Buffer => json.subarray(start, end);

@@ -6,7 +6,6 @@ import { Injectable } from '@nestjs/common';
 import { retryAfterMs, scheduleOf } from './back-off.js';
 import type { Pace } from './lane/pace.js';
 import { isConfirmed, type Work } from './lane/stock.js';
-import { inFlight } from './metrics.js';
 import { GONE, GONE_CAUSE, outcomeOf, type Outcome } from './outcome.js';
 
 export interface Tried {
@@ -29,8 +28,7 @@ export class Courier {
     const message = this.messages.take(work) ?? (await this.messages.load(work));
     if (!message) throw new Error('the event was erased');
     if (!isConfirmed(work)) return undefined;
-    inFlight.count++;
-    const { record, answer } = await this.sender.send(endpoint, message, work.number).finally(() => inFlight.count--);
+    const { record, answer } = await this.sender.send(endpoint, message, work.number);
     const waitMs = record.error_code ? retryAfterMs(answer.headers['retry-after'], Date.now()) : 0;
     const schedule = record.error_code ? scheduleOf(endpoint.row, this.settings) : [];
     return {

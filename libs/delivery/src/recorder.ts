@@ -35,7 +35,12 @@ export class Recorder {
             { err },
             "an attempt could not be stored as it was, and is stored without the receiver's answer",
           );
-          outcome = { ...outcome, response_headers: undefined, response_body: undefined, error_message: outcome.error_code };
+          outcome = {
+            ...outcome,
+            response_headers: undefined,
+            response_body: undefined,
+            error_message: outcome.error_code,
+          };
         }
         await sleep(RETRY_MS);
       }

@@ -26,7 +26,14 @@ export class Announcer {
     const sendable = deliveries.filter(({ sendable }) => sendable);
     const readers = sendable.filter(({ version, bare }) => !version && !bare).length;
     if (this.handToWorker && readers) this.messages.keep(event_key, event, callback_suffix, readers);
-    for (const { subscription_key, subscription_version, size, version = null, bare = false, ordering_key } of sendable) {
+    for (const {
+      subscription_key,
+      subscription_version,
+      size,
+      version = null,
+      bare = false,
+      ordering_key,
+    } of sendable) {
       // Only the ledger knows whose turn it is in an ordered lane.
       const isTaken =
         ordering_key === undefined &&

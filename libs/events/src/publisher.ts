@@ -9,7 +9,7 @@ import { EventWriter } from './event-writer.js';
 import type { ReceiptView } from './events.view.js';
 import type { NewEvent } from './read-events.js';
 import { Router, type Plan } from './router.js';
-import { bytesOfShape, dataOfShape, typeOfVersion, versionsOf } from './shapes.js';
+import { bytesOfShape, valueOfShape, typeOfVersion, versionsOf } from './shapes.js';
 import { FIND_EARLIER, type EarlierRow } from './sql/find-earlier.js';
 
 /** A round is lost only to a concurrent publish of the same id, which the next round then finds. */
@@ -50,7 +50,7 @@ function payloadsOf(event: NewEvent): Payload[] {
   return [undefined, ...(versionsOf(event) ?? [])].map((version) => ({
     type: typeOfVersion(event.event_type, version),
     field: event.where + (version ? `versions.v${version}` : 'data'),
-    value: dataOfShape(event, version),
+    parse: () => valueOfShape(event, version),
     bytes: bytesOfShape(event, version),
   }));
 }

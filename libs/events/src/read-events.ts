@@ -2,26 +2,30 @@ import type { Caller } from '@hookwright/access';
 import { OPERATOR_TENANT } from '@hookwright/audit';
 import {
   bytesOf,
-  childSpans,
   eventIdRule,
   eventTypeRule,
   invalid,
   invalidFields,
+  isArrayAt,
   isObject,
-  jsonObjectAt,
+  isObjectAt,
+  membersOf,
+  memberValue,
   MOST_NESTING,
   normalTimestamp,
   printable,
   Problem,
+  scanJson,
+  scanJsonObject,
   tenantIdRule,
   timestampRule,
   versionOfType,
   type FieldError,
-  type JsonObject,
   type Rule,
+  type ScannedObject,
 } from '@hookwright/common';
 import { eventIdFromKey, generateEventId } from './event-ids.js';
-import type { ParsedPayloads } from './shapes.js';
+import type { Payloads } from './shapes.js';
 
 export const MOST_EVENT_BYTES = 1024 * 1024;
 export const MOST_BATCH_BYTES = 10 * MOST_EVENT_BYTES;
@@ -29,7 +33,7 @@ export const MOST_BATCH_EVENTS = 1000;
 const MOST_VERSIONS = 10;
 
 /** An event that has passed every check that needs no database. */
-export interface NewEvent {
+export interface NewEvent extends Payloads {
   /** What goes before a field's name in an error: nothing, or `events[3].`. */
   where: string;
   tenant_id: string;
@@ -40,15 +44,10 @@ export interface NewEvent {
   occurred_at: string;
   ordering_key?: string;
   callback_url?: string;
-  data: Buffer;
-  versions?: Buffer;
-  /** For filters and schemas. */
-  parsed: ParsedPayloads;
 }
 
 type Fields = Partial<Pick<NewEvent, 'tenant_id' | 'event_id' | 'occurred_at' | 'ordering_key' | 'callback_url'>> &
-  Pick<NewEvent, 'event_type'> &
-  ParsedPayloads;
+  Pick<NewEvent, 'event_type'> & { versions?: object };
 
 const versionsRule: Rule = (value) =>
   isObject(value) &&
@@ -61,7 +60,6 @@ const versionsRule: Rule = (value) =>
 const EVENT_RULES = {
   tenant_id: tenantIdRule,
   event_type: eventTypeRule,
-  data: () => undefined,
   event_id: eventIdRule,
   occurred_at: timestampRule,
   ordering_key: printable(256),
@@ -71,28 +69,36 @@ const EVENT_RULES = {
 
 const RULES = new Map<string, Rule>(Object.entries(EVENT_RULES));
 
-function errorsOf({ values, spans }: JsonObject, where: string): FieldError[] {
-  const errors: FieldError[] = [];
+/** An event's fields, but for `data`, which is not parsed. What is wrong with them is added to `errors`. */
+function fieldsOf({ bytes, spans }: ScannedObject, where: string, errors: FieldError[]): Fields {
+  const values: Record<string, unknown> = {};
+  const errorsBefore = errors.length;
   const refuse = (field: string, message: string): unknown => errors.push({ field: where + field, message });
-  for (const [field, { depth }] of spans) {
+  for (const [field, span] of spans) {
     const rule = RULES.get(field);
     // Many JSON libraries write an absent optional field as null.
-    const message = rule ? (values[field] === null ? undefined : rule(values[field])) : 'is not a known field';
+    const value = rule && (values[field] = memberValue(bytes, field, span) ?? undefined);
+    const message = rule ? value !== undefined && rule(value) : field !== 'data' && 'is not a known field';
     if (message) refuse(field, message);
-    else if (depth > MOST_NESTING + Number(field === 'versions'))
+    else if (span.depth > MOST_NESTING + Number(field === 'versions'))
       refuse(field, `nests deeper than ${MOST_NESTING} levels`);
   }
-  if (values.event_type === undefined || values.event_type === null) refuse('event_type', 'is required');
+  if (values.event_type === undefined) refuse('event_type', 'is required');
   if (!spans.has('data')) refuse('data', 'is required');
-  if (!errors.length && values.versions && versionOfType(values.event_type as string)) {
+  if (errors.length === errorsBefore && values.versions && versionOfType(values.event_type as string)) {
     refuse('versions', 'needs an event_type that does not itself end in a version');
   }
-  return errors;
+  return values as Fields;
 }
 
-function toEvent({ bytes, values, spans }: JsonObject, where: string, caller: Caller, derivedId?: string): NewEvent {
-  const fields = values as unknown as Fields;
-  const tenant_id = caller.tenantIdFor(fields.tenant_id ?? undefined, `${where}tenant_id`);
+function toEvent(
+  { bytes, spans }: ScannedObject,
+  fields: Fields,
+  where: string,
+  caller: Caller,
+  derivedId?: string,
+): NewEvent {
+  const tenant_id = caller.tenantIdFor(fields.tenant_id, `${where}tenant_id`);
   if (tenant_id === OPERATOR_TENANT) throw invalid(`${where}tenant_id`, 'is reserved for alerts');
   const givenId = fields.event_id ?? derivedId;
   return {
@@ -102,44 +108,48 @@ function toEvent({ bytes, values, spans }: JsonObject, where: string, caller: Ca
     mayRepeat: givenId !== undefined,
     event_type: fields.event_type,
     occurred_at: fields.occurred_at ? normalTimestamp(fields.occurred_at) : new Date().toISOString(),
-    ordering_key: fields.ordering_key ?? undefined,
+    ordering_key: fields.ordering_key,
     callback_url: fields.callback_url?.trim(),
     data: bytesOf(bytes, spans.get('data')!),
     versions: fields.versions ? bytesOf(bytes, spans.get('versions')!) : undefined,
-    parsed: fields,
   };
 }
 
-export function readEvent(body: JsonObject, caller: Caller, idempotencyKey?: string): NewEvent {
-  const errors = errorsOf(body, '');
+function readEvents(
+  items: ScannedObject[],
+  whereOf: (index: number) => string,
+  caller: Caller,
+  idempotencyKey?: string,
+): NewEvent[] {
+  const errors: FieldError[] = [];
+  const fields = items.map((item, index) => fieldsOf(item, whereOf(index), errors));
   if (errors.length) throw invalidFields(errors);
-  return toEvent(body, '', caller, idempotencyKey ? eventIdFromKey(idempotencyKey, 0) : undefined);
+  return items.map((item, index) =>
+    toEvent(item, fields[index]!, whereOf(index), caller, idempotencyKey && eventIdFromKey(idempotencyKey, index)),
+  );
 }
 
 const tooLarge = (field: string, message: string): Problem =>
   new Problem(413, 'too_large', `${field} ${message}`, { errors: [{ field, message }] });
 
-function itemsOf({ bytes, values, spans }: JsonObject): JsonObject[] {
-  const { events, ...others } = values;
-  for (const field in others) throw invalid(field, 'is not a known field');
-  if (!Array.isArray(events) || !events.length) throw invalid('events', 'must be an array of at least one event');
-  if (events.length > MOST_BATCH_EVENTS)
+function itemsOf({ bytes, spans }: ScannedObject): ScannedObject[] {
+  for (const field of spans.keys()) if (field !== 'events') throw invalid(field, 'is not a known field');
+  const list = spans.get('events');
+  const items = list && isArrayAt(bytes, list.start) ? scanJson(bytes, list.start, MOST_BATCH_EVENTS).children : [];
+  if (!items.length) throw invalid('events', 'must be an array of at least one event');
+  if (items.length > MOST_BATCH_EVENTS)
     throw tooLarge('events', `has more than the limit of ${MOST_BATCH_EVENTS} events`);
-  return childSpans(bytes, spans.get('events')!.start).map(({ start, end }, index) => {
-    const item: unknown = events[index];
-    if (!isObject(item)) throw invalid(`events[${index}]`, 'must be an object');
+  return items.map(({ start, end }, index) => {
+    if (!isObjectAt(bytes, start)) throw invalid(`events[${index}]`, 'must be an object');
     if (end - start > MOST_EVENT_BYTES) {
       throw tooLarge(`events[${index}]`, `is larger than the limit of 1 MiB (${MOST_EVENT_BYTES} bytes)`);
     }
-    return jsonObjectAt(bytes, start, item);
+    return { bytes, spans: membersOf(bytes, scanJson(bytes, start).children) };
   });
 }
 
-export function readBatch(body: JsonObject, caller: Caller, idempotencyKey?: string): NewEvent[] {
-  const items = itemsOf(body);
-  const errors = items.flatMap((item, index) => errorsOf(item, `events[${index}].`));
-  if (errors.length) throw invalidFields(errors);
-  return items.map((item, index) =>
-    toEvent(item, `events[${index}].`, caller, idempotencyKey ? eventIdFromKey(idempotencyKey, index) : undefined),
-  );
-}
+export const readEvent = (body: Buffer, caller: Caller, idempotencyKey?: string): NewEvent =>
+  readEvents([scanJsonObject(body)], () => '', caller, idempotencyKey)[0]!;
+
+export const readBatch = (body: Buffer, caller: Caller, idempotencyKey?: string): NewEvent[] =>
+  readEvents(itemsOf(scanJsonObject(body)), (index) => `events[${index}].`, caller, idempotencyKey);

@@ -3,7 +3,6 @@ import { planDelivery, routeOf } from './routes.js';
 const eventOf = (data: unknown): any => ({
   event_type: 'a',
   data: Buffer.from(JSON.stringify(data)),
-  parsed: { data },
 });
 const row: any = { key: '1', status: 'active', events: ['*'] };
 

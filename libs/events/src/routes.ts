@@ -3,7 +3,7 @@ import type { SkipReason, Subscription } from '@hookwright/database';
 import { compileFilter, EventMatcher, type Filter, type Match } from '@hookwright/subscriptions';
 import type { EnvelopeFields } from './envelope.js';
 import type { NewEvent } from './read-events.js';
-import { bytesOfShape, dataOfShape, typeOfVersion, versionsOf, type Payloads } from './shapes.js';
+import { bytesOfShape, valueOfShape, typeOfVersion, versionsOf, type Payloads } from './shapes.js';
 
 export type RouteRow = Pick<
   Subscription,
@@ -17,7 +17,7 @@ export interface Route {
   filter?: Filter;
 }
 
-export type RoutedEvent = EnvelopeFields & Payloads & Pick<NewEvent, 'parsed' | 'ordering_key'>;
+export type RoutedEvent = EnvelopeFields & Payloads & Pick<NewEvent, 'ordering_key'>;
 
 /** A delivery that is about to be stored. What is left out has its default. */
 export interface PlannedDelivery {
@@ -60,7 +60,7 @@ function shapedDelivery({ row }: Route, event: RoutedEvent, version?: number, sk
 
 function passes(filter: Filter, event: RoutedEvent, version?: number): boolean {
   const { event_id, event_type, occurred_at, tenant_id } = event;
-  const data = dataOfShape(event, version);
+  const data = valueOfShape(event, version);
   const judge = (): boolean =>
     filter({ event_id, event_type: typeOfVersion(event_type, version), occurred_at, tenant_id, data });
   const { length } = bytesOfShape(event, version);

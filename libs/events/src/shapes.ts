@@ -1,38 +1,37 @@
-import { bytesOf, memberSpans } from '@hookwright/common';
+import { bytesOf, membersOf, scanJson } from '@hookwright/common';
 
 /** An event's payloads as bytes: the base shape, and the `versions` object that holds the others. */
 export interface Payloads {
   data: Buffer;
   versions?: Buffer | null;
+  /** Each of an event's deliveries may ask for a shape's place or value, so what was worked out is kept. */
+  shapes?: Map<number, Buffer>;
+  values?: Map<Buffer, unknown>;
 }
 
-/** The same two, parsed. */
-export interface ParsedPayloads {
-  data: unknown;
-  versions?: Record<string, unknown>;
-}
-
-/** Each of an event's deliveries asks, and finding the shapes means reading them all. */
-const shapesByVersions = new WeakMap<Buffer, Map<number, Buffer>>();
-
-function shapesOf(versions: Buffer): Map<number, Buffer> {
-  let shapes = shapesByVersions.get(versions);
-  if (!shapes) {
-    const spans = [...memberSpans(versions, 0)];
-    shapes = new Map(spans.map(([name, span]) => [Number(name.slice(1)), bytesOf(versions, span)]));
-    shapesByVersions.set(versions, shapes);
-  }
-  return shapes;
+function shapesOf(event: Payloads, versions: Buffer): Map<number, Buffer> {
+  return (event.shapes ??= new Map(
+    [...membersOf(versions, scanJson(versions, 0).children)].map(([name, span]) => [
+      Number(name.slice(1)),
+      bytesOf(versions, span),
+    ]),
+  ));
 }
 
 /** The numbers of an event's shapes beside the base one. */
-export const versionsOf = ({ versions }: Payloads): number[] | undefined =>
-  versions ? [...shapesOf(versions).keys()] : undefined;
+export const versionsOf = (event: Payloads): number[] | undefined =>
+  event.versions ? [...shapesOf(event, event.versions).keys()] : undefined;
 
-export const bytesOfShape = ({ data, versions }: Payloads, version?: number | null): Buffer =>
-  version ? shapesOf(versions!).get(version)! : data;
+export const bytesOfShape = (event: Payloads, version?: number | null): Buffer =>
+  version ? shapesOf(event, event.versions!).get(version)! : event.data;
 
-export const dataOfShape = ({ parsed }: { parsed: ParsedPayloads }, version?: number): unknown =>
-  version ? parsed.versions![`v${version}`] : parsed.data;
+/** Only filters and schemas need a payload parsed. */
+export function valueOfShape(event: Payloads, version?: number): unknown {
+  const bytes = bytesOfShape(event, version);
+  const values = (event.values ??= new Map<Buffer, unknown>());
+  if (!values.has(bytes)) values.set(bytes, JSON.parse(bytes.toString()));
+  return values.get(bytes);
+}
 
-export const typeOfVersion = (type: string, version?: number | null): string => (version ? `${type}.v${version}` : type);
+export const typeOfVersion = (type: string, version?: number | null): string =>
+  version ? `${type}.v${version}` : type;

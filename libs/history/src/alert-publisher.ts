@@ -43,7 +43,6 @@ function eventOf({ key, type, count, subscription_key, tenant_id, ...subscriptio
     occurred_at: timeOfKey(key).toISOString(),
     ordering_key: data.subscription_id,
     data: Buffer.from(JSON.stringify(data)),
-    parsed: { data },
   };
 }
 

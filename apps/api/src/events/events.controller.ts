@@ -1,5 +1,5 @@
 import { Caller, Tenants } from '@hookwright/access';
-import { invalid, parseJsonObject } from '@hookwright/common';
+import { invalid } from '@hookwright/common';
 import { BatchReceiptView, MOST_BATCH_BYTES, Publisher, readBatch, readEvent, ReceiptView } from '@hookwright/events';
 import { Erasure, EventLog, EventPage } from '@hookwright/history';
 import { Controller, Delete, Get, HttpCode, Param, Post, Query, Req, StreamableFile } from '@nestjs/common';
@@ -38,7 +38,7 @@ export class EventsController {
   @ApiBody({ type: PublishEventDto })
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishEvent(@Req() request: FastifyRequest): Promise<ReceiptView> {
-    const event = readEvent(parseJsonObject(rawBody(request)), request.caller!, idempotencyKeyOf(request));
+    const event = readEvent(rawBody(request), request.caller!, idempotencyKeyOf(request));
     return (await this.publisher.publish([event]))[0]!;
   }
 
@@ -49,9 +49,7 @@ export class EventsController {
   @ApiHeader(IDEMPOTENCY_KEY)
   async publishBatch(@Req() request: FastifyRequest): Promise<BatchReceiptView> {
     return {
-      results: await this.publisher.publish(
-        readBatch(parseJsonObject(rawBody(request)), request.caller!, idempotencyKeyOf(request)),
-      ),
+      results: await this.publisher.publish(readBatch(rawBody(request), request.caller!, idempotencyKeyOf(request))),
     };
   }
 

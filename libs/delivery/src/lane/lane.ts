@@ -2,6 +2,7 @@ import { SECOND, type SubscriptionKey } from '@hookwright/common';
 import type { Published } from '@hookwright/events';
 import type { Endpoint } from '@hookwright/subscriptions';
 import type { Tried } from '../courier.js';
+import { inFlight } from '../metrics.js';
 import { verdictOf } from '../outcome.js';
 import { Intake } from './intake.js';
 import type { Pace } from './pace.js';
@@ -45,7 +46,10 @@ export class Lane {
   /** It has more to send than it can, to a receiver that answers. */
   get isBusy(): boolean {
     return (
-      this.intake.mode === 'send' && !this.pace.state.outage && Date.now() - this.startedAt < SECOND && this.stock.hasBacklog
+      this.intake.mode === 'send' &&
+      !this.pace.state.outage &&
+      Date.now() - this.startedAt < SECOND &&
+      this.stock.hasBacklog
     );
   }
 
@@ -134,7 +138,14 @@ export class Lane {
     const { courier, recorder, slots } = this.services;
     this.inFlight++;
     this.backgroundInFlight += Number(work.background);
-    const tried = await courier.attempt(endpoint, work).catch(this.stumble);
+    inFlight.count++;
+    let tried: Tried | undefined;
+    try {
+      tried = await courier.attempt(endpoint, work);
+    } catch (error) {
+      this.stumble(error);
+    }
+    inFlight.count--;
     this.inFlight--;
     this.backgroundInFlight -= Number(work.background);
     if (tried && endpoint.row.epoch === this.pace.state.epoch) this.learnFrom(tried, work, endpoint);
@@ -145,7 +156,8 @@ export class Lane {
     if (this.fetching && work.handed) await this.fetching;
     this.stock.held.delete(work.event_key);
     this.activeAt = Date.now();
-    if (tried?.outcome.retry_in_ms !== undefined) this.intake.feeder.expectRetryAt(this.activeAt + tried.outcome.retry_in_ms);
+    if (tried?.outcome.retry_in_ms !== undefined)
+      this.intake.feeder.expectRetryAt(this.activeAt + tried.outcome.retry_in_ms);
     // Each of these may have hidden a row from the last fetch: itself, a second resend, or the next of its key.
     if (!tried || work.ticket !== '0' || work.in_order || this.intake.mode === 'retire') this.wake();
   }

@@ -38,7 +38,7 @@ const candidates = (keys: string): string => `
   left join deliveries d on d.event_key = e.key and d.subscription_key = $1
   order by e.key`;
 
-type EventRow = Omit<RoutedEvent, 'parsed'> & { key: EventKey; data: Buffer; versions: Buffer | null };
+type EventRow = RoutedEvent & { key: EventKey };
 
 /** Makes the deliveries that matching would have made, as skipped, so that they are restarted like any other. */
 async function backfill(sql: Sql, replay: Replay, subscription: Subscription, keys: EventKey[]): Promise<EventKey[]> {
@@ -49,9 +49,7 @@ async function backfill(sql: Sql, replay: Replay, subscription: Subscription, ke
     [keys],
   );
   const rows = events.flatMap((event) => {
-    const data: unknown = route.filter && JSON.parse(event.data.toString());
-    const versions = event.versions ? (JSON.parse(event.versions.toString()) as Record<string, unknown>) : undefined;
-    const planned = planDelivery(route, { ...event, parsed: { data, versions } });
+    const planned = planDelivery(route, event);
     if (!planned || planned.skipped || !isOfType(replay, event.event_type, planned.version)) return [];
     const { version, bare, size } = planned;
     return { key: event.key, version, bare, size };

@@ -75,7 +75,11 @@ export class Endpoint {
   }
 
   /** The headers of one try, and the signatures among them. */
-  headersOf({ id, type, body }: Message, attempt: number, now: number): { headers: HeaderList; signatures: Signatures } {
+  headersOf(
+    { id, type, body }: Message,
+    attempt: number,
+    now: number,
+  ): { headers: HeaderList; signatures: Signatures } {
     const timestamp = String(Math.floor(now / SECOND));
     const signatures = this.sign({ id, timestamp, body }, now);
     const headers = commonHeaders(id, type, timestamp, attempt);

@@ -9,7 +9,10 @@ import type { Endpoint, Message } from './endpoint.js';
 import { Redactor } from './redaction.js';
 
 /** One try as the log keeps it, with no secret in it. It succeeded if it has no `error_code`. */
-export interface AttemptRecord extends Pick<Attempt, 'duration_ms' | 'url' | 'address' | 'status_code' | 'request_headers'> {
+export interface AttemptRecord extends Pick<
+  Attempt,
+  'duration_ms' | 'url' | 'address' | 'status_code' | 'request_headers'
+> {
   started_ms: number;
   plain_digest?: string;
   standard_digest?: string;
