@@ -7,7 +7,7 @@ import { addDeliveries } from './commands/deliveries.js';
 import { addKeys } from './commands/keys.js';
 import { addListen } from './commands/listen/command.js';
 import { addPublish } from './commands/publish/command.js';
-import { registerRelay } from './commands/relay.js';
+import { addRelay } from './commands/relay.js';
 import { addReplays } from './commands/replays.js';
 import { addServerCommands } from './commands/server.js';
 import { addSubscriptions } from './commands/subscriptions.js';
@@ -30,7 +30,7 @@ for (const option of connectionOptions) program.addOption(option);
 
 addServerCommands(program);
 addPublish(program);
-registerRelay(program);
+addRelay(program);
 addListen(program);
 addCheck(program);
 addSubscriptions(program);

@@ -35,7 +35,8 @@ function fail(at: number): never {
   throw new SyntaxError(`Unexpected byte at position ${at}`);
 }
 
-const isSpace = (byte: number): boolean => byte <= SPACE && (byte === SPACE || byte === 0x0a || byte === 0x0d || byte === 0x09);
+const isSpace = (byte: number): boolean =>
+  byte <= SPACE && (byte === SPACE || byte === 0x0a || byte === 0x0d || byte === 0x09);
 
 export function skipSpace(json: Buffer, at: number): number {
   while (at < json.length && isSpace(json[at]!)) at++;

@@ -5,6 +5,7 @@ export { Acknowledgements } from './pull/acknowledgements.js';
 export * from './pull/pull.view.js';
 export { Pulls } from './pull/pulls.js';
 export { Requeuer } from './requeuer.js';
+export { LANE_HEADS } from './sql/due-lanes.js';
 export { endPending } from './sql/end-pending.js';
 export { LEASE_SECONDS } from './sql/heartbeat.js';
 export { LATENCY_BUCKET_RATIO } from './sql/record-outcomes.js';

@@ -70,7 +70,7 @@ async function runRelay(options: RelayCommandOptions): Promise<void> {
   if (options.once && relay.counts.refused) process.exitCode = EXIT.failed;
 }
 
-export function registerRelay(program: Command): void {
+export function addRelay(program: Command): void {
   program
     .command('relay')
     .description('publish what an application commits to the outbox in its own PostgreSQL database')

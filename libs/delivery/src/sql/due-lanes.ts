@@ -16,17 +16,22 @@ const DUE = `
       l.not_before <= ${SOON} and least(h.due_at, l.probe_at) <= ${SOON} or (l.pace->>'epoch')::int < s.epoch
     end`;
 
-/** It hops through the index from lane to lane, so a lane with a million rows costs what one with a single row does. */
+/**
+ * `heads`: each lane's earliest live row and earliest background row. It hops through the index from lane to lane, so
+ * a lane with a million rows costs what one with a single row does.
+ */
+export const LANE_HEADS = `
+  with recursive heads as (
+    (select subscription_key, background, due_at from pending order by 1, 2, 3 limit 1)
+    union all
+    select following.* from heads h, lateral (
+      select subscription_key, background, due_at from pending p
+      where (p.subscription_key, p.background) > (h.subscription_key, h.background) order by 1, 2, 3 limit 1) following
+  )`;
+
 export const DUE_LANES: Statement = {
   name: 'due-lanes',
-  text: `
-    with recursive heads as (
-      (select subscription_key, background, due_at from pending order by 1, 2, 3 limit 1)
-      union all
-      select following.* from heads h, lateral (
-        select subscription_key, background, due_at from pending p
-        where (p.subscription_key, p.background) > (h.subscription_key, h.background) order by 1, 2, 3 limit 1) following
-    ) ${DUE}`,
+  text: `${LANE_HEADS} ${DUE}`,
 };
 
 /** The same, among the lanes $2. */

@@ -1,6 +1,6 @@
 import { Logger } from '@hookwright/common';
 import { Database } from '@hookwright/database';
-import { LEASE_SECONDS } from '@hookwright/delivery';
+import { LANE_HEADS, LEASE_SECONDS } from '@hookwright/delivery';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, register, Registry } from 'prom-client';
@@ -13,15 +13,7 @@ const sizeOf = (table: string): string => `
     else greatest(count(*), pg_stat_get_live_tuples('${table}'::regclass)) end
   from (select from ${table} order by event_key limit ${COUNTED_EXACTLY}) counted`;
 
-// It hops from lane to lane and reads the first rows of each, so a long backlog costs no more than a short one.
-const OLDEST_DUE_AGE = `
-  with recursive heads as (
-    (select subscription_key, background, due_at from pending order by 1, 2, 3 limit 1)
-    union all
-    select following.* from heads h, lateral (
-      select subscription_key, background, due_at from pending p
-      where (p.subscription_key, p.background) > (h.subscription_key, h.background) order by 1, 2, 3 limit 1) following
-  )
+const OLDEST_DUE_AGE = `${LANE_HEADS}
   select coalesce(extract(epoch from now() - min(greatest(head.due_at, s.updated_at))), 0)
   from heads head join lanes l using (subscription_key) join subscriptions s on s.key = head.subscription_key
   where head.due_at <= now() and s.status = 'active' and not s.paused and s.transport = 'push'
