@@ -34,6 +34,17 @@ describe('Batcher', () => {
     expect(batches).toEqual([[2, 3], [1], [9], [1]]);
   });
 
+  it('starts a heavy enough batch at once, beside at most one other', async () => {
+    const { batches, addAll } = doubler({ overlapFrom: 2 });
+    const results = addAll(1, 2, 3, 4, 5, 6, 7);
+    expect(batches).toEqual([
+      [1, 2],
+      [3, 4],
+    ]);
+    expect(await results).toEqual([2, 4, 6, 8, 10, 12, 14]);
+    expect(batches[2]).toEqual([5, 6, 7]);
+  });
+
   it('lets a bad item fail alone', async () => {
     const { addAll } = doubler({ isItemFault: (error) => error instanceof RangeError });
     expect(await addAll(1, -1, 3, 4, -1)).toEqual([2, 'negative', 6, 8, 'negative']);

@@ -13,6 +13,8 @@ export interface BatcherOptions<Item, Result> {
   lingerMs?: number;
   /** Under load, the least time from one batch's start to the next, which makes them fewer and larger. */
   spacingMs?: number;
+  /** A batch of this weight waits for nothing, and may run beside one other. */
+  overlapFrom?: number;
   /** Whether one item may have caused this error. The batch is then split until that item fails alone. */
   isItemFault?: (error: unknown) => boolean;
 }
@@ -27,11 +29,12 @@ interface Entry<Item, Result> {
 /** A batch of this many shows that there is load. Below it, nobody is made to wait for company. */
 const CROWD = 4;
 
-/** Batches by load: one batch runs at a time, and the next gathers meanwhile. */
+/** Batches by load: while a batch runs, the next gathers. */
 export class Batcher<Item, Result = void> {
   private waiting: Entry<Item, Result>[] = [];
   private waitingWeight = 0;
-  private busy = false;
+  private running = 0;
+  private isScheduled = false;
   private notBefore = 0;
 
   constructor(private readonly options: BatcherOptions<Item, Result>) {}
@@ -43,21 +46,30 @@ export class Batcher<Item, Result = void> {
       const weight = weigh?.(item) ?? 1;
       this.waiting.push({ item, weight, resolve, reject });
       this.waitingWeight += weight;
-      if (!this.busy) this.schedule();
+      this.advance();
     });
+  }
+
+  private advance(): void {
+    if (this.waitingWeight >= (this.options.overlapFrom ?? Infinity) && this.running < 2) void this.runNext();
+    else if (this.waiting.length && !this.running && !this.isScheduled) this.schedule();
   }
 
   private schedule(): void {
     const { lingerMs, capacity } = this.options;
     const waitMs = lingerMs || this.notBefore - performance.now();
-    const runNext = (): void => void this.runNext();
-    this.busy = true;
+    const runNext = (): void => {
+      this.isScheduled = false;
+      if (this.waiting.length && !this.running) void this.runNext();
+    };
+    this.isScheduled = true;
     if (waitMs >= 1 && this.waitingWeight < capacity) setTimeout(runNext, Math.round(waitMs));
     else setImmediate(runNext);
   }
 
   private async runNext(): Promise<void> {
     const batch = this.take();
+    this.running++;
     this.notBefore = batch.length < CROWD ? 0 : performance.now() + (this.options.spacingMs ?? 0);
     try {
       await this.settle(batch);
@@ -67,8 +79,8 @@ export class Batcher<Item, Result = void> {
       this.waiting = [];
       this.waitingWeight = 0;
     }
-    if (this.waiting.length) this.schedule();
-    else this.busy = false;
+    this.running--;
+    this.advance();
   }
 
   private take(): Entry<Item, Result>[] {

@@ -46,7 +46,7 @@ export class Database implements Sql, OnApplicationShutdown {
     logger: Logger,
   ) {
     this.manager = source.manager;
-    this.hot = createPool(settings, logger, { max: 8, timeoutMs: QUERY_TIMEOUT_MS, planner: INDEX_PLANS_ONLY });
+    this.hot = createPool(settings, logger, { max: 10, timeoutMs: QUERY_TIMEOUT_MS, planner: INDEX_PLANS_ONLY });
     this.patient = createPool(settings, logger, { max: 2, timeoutMs: 2 * MINUTE });
   }
 

@@ -15,6 +15,8 @@ const HEAVY = 4 * MOST_EVENTS_PER_STATEMENT;
 
 /** A commit costs as much as a dozen events in it. */
 const SPACING_MS = 4;
+/** Without an overlap, this process and the database take turns to idle: 16 KB events are then a quarter slower. */
+const OVERLAP_FROM = 32;
 
 const identityOf = ({ tenant_key, event }: Plan): string => `${tenant_key} ${event.event_id}`;
 
@@ -78,6 +80,7 @@ export class EventWriter {
       // About two seconds of work: beyond that a publisher is better told to come back.
       mostWaiting: 16 * MOST_EVENTS_PER_STATEMENT,
       spacingMs: SPACING_MS,
+      overlapFrom: OVERLAP_FROM,
       weigh,
       isItemFault: isDataError,
       run: (requests) => this.commit(withoutRepeats(requests)),
