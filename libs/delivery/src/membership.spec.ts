@@ -33,6 +33,16 @@ test('its lease is no longer current a second before a peer could take it', asyn
   expect(membership.isCurrent).toBe(false);
 });
 
+test('a lease that was renewed after a long silence proves nothing about the time before', async () => {
+  const { membership, beatAfter } = memberAmong([]);
+  await beatAfter(0);
+  const before = performance.now();
+  await beatAfter(1000);
+  expect(membership.isUnbrokenSince(before)).toBe(true);
+  await beatAfter(7000);
+  expect([membership.isUnbrokenSince(before), membership.isUnbrokenSince(performance.now())]).toEqual([false, true]);
+});
+
 test.each([
   ['an idle peer gets half', [0], 10, 5],
   ['a small lead stands', [9], 11, 0],
