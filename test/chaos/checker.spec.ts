@@ -1,7 +1,7 @@
 import { check, type Arrival, type Fault, type History, type LedgerRow } from './checker.js';
 
 const arrival = (id: string, at: number, fields: Partial<Arrival> = {}) => ({
-  ...{ lane: 'l', id, attempt: 1, digest: id, at, endedAt: at + 10, accepted: true },
+  ...{ lane: 'l', id, attempt: 1, digest: id, sentBy: at, at, endedAt: at + 10, accepted: true },
   ...fields,
 });
 const row = (id: string, fields: Partial<LedgerRow> = {}) => ({
@@ -34,6 +34,10 @@ test.each<[string, Partial<History>]>([
   ['a quiet run', {}],
   ['a retry', { arrivals: [refusedA, arrival('a', 2000, { attempt: 2 }), b] }],
   ['an event that follows a dead one', { arrivals: [refusedA, b], ledger: deadA }],
+  [
+    'a request that is read long after its sender was killed',
+    { arrivals: [arrival('a', 7000, { sentBy: 1000 }), arrival('a', 8000), b], faults: [fault(1005)] },
+  ],
   [
     'a request that leaves at a thaw',
     { arrivals: aTwice, faults: [fault(-5000, { endedAt: 7900, delaysRequests: true })] },

@@ -14,6 +14,8 @@ export interface Arrival {
   id: string;
   attempt: number;
   digest: string;
+  /** Its signed timestamp shows that it had been sent by then. A starved receiver may read it much later. */
+  sentBy: number;
   at: number;
   endedAt: number;
   accepted: boolean;
@@ -80,7 +82,7 @@ function repeatsOf(tries: Arrival[]) {
 
 function explains(fault: Fault, first: Arrival, again: Arrival) {
   if (!fault.mayRepeat || again.at < fault.startedAt) return false;
-  const wasOpen = first.at <= fault.startedAt + UNRECORDED_MS && first.endedAt >= fault.startedAt - UNRECORDED_MS;
+  const wasOpen = first.sentBy <= fault.startedAt + UNRECORDED_MS && first.endedAt >= fault.startedAt - UNRECORDED_MS;
   const leftAtThaw = [first, again].some(({ at }) => at >= fault.endedAt && at <= fault.endedAt + UNRECORDED_MS);
   return wasOpen || (fault.delaysRequests === true && leftAtThaw);
 }
@@ -124,7 +126,10 @@ export function check(history: History) {
   for (const { first, again } of [...tries.values()].flatMap(repeatsOf)) {
     const cause = costs.find((fault) => explains(fault, first, again));
     if (cause) cause.duplicates++;
-    else violations.push(`${keyOf(first)} came at ${first.at} ms and again at ${again.at} ms, which no fault explains`);
+    else
+      violations.push(
+        `${keyOf(first)} was sent by ${first.sentBy} ms and by ${again.sentBy} ms, which no fault explains`,
+      );
   }
   for (const [lane, deliveries] of groupBy(promised, ({ lane }) => lane)) {
     for (const fault of costs) {

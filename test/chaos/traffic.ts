@@ -90,7 +90,8 @@ export class Traffic {
     const lane = path.slice(1);
     const attempt = Number(headers['x-webhook-attempt']);
     const at = this.now();
-    const arrival = { lane, id, attempt, digest: hash('md5', body), at, endedAt: at, accepted: false };
+    const sentBy = at - Math.max(0, Date.now() - (Number(headers['x-webhook-timestamp']) + 1) * 1000);
+    const arrival = { lane, id, attempt, digest: hash('md5', body), sentBy, at, endedAt: at, accepted: false };
     this.arrivals.push(arrival);
     this.newest.set(lane, Math.max(this.newest.get(lane)!, this.publishedAt.get(id)!));
 
