@@ -137,6 +137,8 @@ test('attempts show when and where it was sent and what came back; the delivery,
     response_body: 'x'.repeat(4096),
     request_headers: { 'x-token': '********', 'webhook-timestamp': receiver.requests[1].headers['webhook-timestamp'] },
   });
+  const sent = Object.entries(receiver.requests[1].headers).filter(([name]) => /webhook|user-agent/.test(name));
+  expect(second.request_headers).toMatchObject(Object.fromEntries(sent));
   expect(await api.all(`/deliveries/${delivery.id}/attempts?since=${second.started_at}`)).toEqual([second]);
   expect((await api.call('GET', `/deliveries/${delivery.id}/body`)).text).toBe(receiver.requests[0].body.toString());
 });
