@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { allClosed, PATIENT, post, Rig, until } from '../test/rig.js';
 import { ConnectionPool } from './connection-pool.js';
 import { Dialer } from './dialer.js';
@@ -47,6 +48,29 @@ describe('connections', () => {
     const egress = rig.egress();
     for (let i = 0; i < 3; i++) expect(await post(egress, origin)).toMatchObject({ status: 200 });
     expect(sockets).toHaveLength(3);
+  });
+
+  it('cost no try if they were reset before the request was written', async () => {
+    const { origin, sockets, requests } = await rig.http();
+    const egress = rig.egress();
+    await post(egress, origin);
+    await delay(0);
+    sockets[0]!.resetAndDestroy();
+    expect(await post(egress, origin)).toMatchObject({ status: 200 });
+    expect([sockets.length, requests.length]).toEqual([2, 2]);
+  });
+
+  it('carry no further request until a body that was answered early has gone out, whole', async () => {
+    const { origin, sockets } = await rig.raw((socket) =>
+      socket.pause().write('HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n'),
+    );
+    const egress = rig.egress();
+    const body = Buffer.alloc(32 << 20);
+    expect(await egress.post({ origin, path: '/' }, [], body, PATIENT)).toMatchObject({ status: 200 });
+    expect(await post(egress, origin)).toMatchObject({ status: 200 });
+    expect(sockets).toHaveLength(2);
+    sockets[0]!.resume();
+    await until(() => sockets[0]!.bytesRead > body.length);
   });
 
   it('are bounded while idle, the longest idle going first', async () => {

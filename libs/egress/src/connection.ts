@@ -30,6 +30,8 @@ export class Connection implements Progress {
   private socket: Socket | null = null;
   private dialing: AbortController | null = null;
   private handler: ResponseHandler | null = null;
+  /** A request for a kept socket, of which nothing has been written yet. */
+  private unwritten: Dispatcher.DispatchOptions | null = null;
 
   constructor(
     readonly route: Route,
@@ -45,8 +47,29 @@ export class Connection implements Progress {
   }
 
   post(path: string, headers: string[], body: Buffer, handler: ResponseHandler): void {
+    const request = { method: 'POST', path, headers, body };
     this.handler = handler;
-    this.client.dispatch({ method: 'POST', path, headers, body }, handler);
+    this.unwritten = this.isOpen ? request : null;
+    this.client.dispatch(request, handler);
+  }
+
+  noteWriting(): void {
+    this.unwritten = null;
+  }
+
+  /** undici dials again by itself if a kept socket turns out to be closed, but not if it was reset. */
+  postAgainIfUnwritten(): boolean {
+    const request = this.unwritten;
+    this.unwritten = null;
+    // Deferred, because undici is in the middle of emptying the client's queue.
+    if (request) queueMicrotask(() => this.client.dispatch(request, this.handler!));
+    return request !== null;
+  }
+
+  /** A receiver may answer before it has read the body. Also calls back if the socket ends first. */
+  whenWritten(callback: () => void): void {
+    if (this.isOpen && this.socket!.writableLength) this.socket!.write('', callback);
+    else callback();
   }
 
   /** Ends the socket at whatever stage it is. */
@@ -55,8 +78,8 @@ export class Connection implements Progress {
     return this.client.destroy();
   }
 
-  // undici calls this again if a kept socket turns out to be closed before any of the request is written.
   private dial(callback: buildConnector.Callback): void {
+    this.unwritten = null;
     this.dialing = new AbortController();
     this.dialer.dial(this.route, this, this.dialing.signal).then(
       (socket) => {

@@ -3,7 +3,7 @@ import { Dialer, type DialerOptions } from './dialer.js';
 import { endpointOf } from './endpoint.js';
 import { Exchange } from './exchange.js';
 import { SHUTTING_DOWN, unsendableError } from './failures.js';
-import type { Answer, Destination, SendError, SendLimits } from './types.js';
+import type { Answer, Destination, SendLimits } from './types.js';
 
 export type EgressOptions = DialerOptions;
 
@@ -21,12 +21,12 @@ export class Egress {
   /** Sends once, follows no redirect and never rejects. `headers` is flat: name, value, name, value. */
   post(to: Destination, headers: string[], body: Buffer, limits: SendLimits): Promise<Answer> {
     return new Promise((resolve) => {
-      if (this.isClosed) return resolve(unsent(SHUTTING_DOWN));
+      if (this.isClosed) return resolve(unanswered(SHUTTING_DOWN));
       try {
         const connection = this.pool.take(to);
         connection.post(to.path, headers, body, new Exchange(this.pool, connection, limits, resolve));
       } catch (error) {
-        resolve(unsent(unsendableError(error as Error)));
+        resolve(unanswered(unsendableError(error as Error)));
       }
     });
   }
@@ -44,6 +44,7 @@ export class Egress {
   }
 }
 
-function unsent(error: SendError): Answer {
+/** What stands for the answer to a request that was never made. */
+export function unanswered<Failure>(error: Failure): Omit<Answer, 'error'> & { error: Failure } {
   return { address: null, status: null, headers: {}, body: Buffer.alloc(0), error };
 }

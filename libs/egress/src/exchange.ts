@@ -35,8 +35,9 @@ export class Exchange implements ResponseHandler {
     return this.status === null;
   }
 
-  // undici recognises its current handler interface by this method.
-  onRequestStart(): void {}
+  onRequestStart(): void {
+    this.connection.noteWriting();
+  }
 
   onResponseStart(_: Controller, status: number, headers: ParsedHeaders): void {
     if (status < 200) return;
@@ -57,12 +58,13 @@ export class Exchange implements ResponseHandler {
   }
 
   onResponseEnd(): void {
-    if (this.settle(null)) this.pool.keep(this.connection);
+    if (this.settle(null)) this.connection.whenWritten(() => this.pool.keep(this.connection));
   }
 
   onResponseError(_: Controller, error: Error): void {
     const { stage, route } = this.connection;
-    this.abandon(codeOf(error) === 'UND_ERR_DESTROYED' ? SHUTTING_DOWN : describeFailure(error, stage, route));
+    if (codeOf(error) === 'UND_ERR_DESTROYED') this.abandon(SHUTTING_DOWN);
+    else if (!this.connection.postAgainIfUnwritten()) this.abandon(describeFailure(error, stage, route));
   }
 
   private abandon(error: SendError | null): void {

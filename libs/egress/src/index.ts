@@ -1,5 +1,4 @@
-export { judgeAddress } from './address-guard.js';
-export { Egress, type EgressOptions } from './egress.js';
+export { Egress, unanswered, type EgressOptions } from './egress.js';
 export { InvalidUrlError, parseTargetUrl, type TargetUrl } from './target-url.js';
 export { problemOfTlsIdentity, type TlsIdentityProblem } from './tls-identity.js';
 export type { Answer, Destination, SendError, SendErrorCode, SendLimits, TlsIdentity } from './types.js';

@@ -1,6 +1,6 @@
 import { SECOND } from '@hookwright/common';
 import type { Attempt } from '@hookwright/database';
-import { Egress, type Answer } from '@hookwright/egress';
+import { Egress, unanswered, type Answer } from '@hookwright/egress';
 import { Injectable } from '@nestjs/common';
 import { STATUS_CODES } from 'node:http';
 import { MASK } from '../credentials/credentials.js';
@@ -110,7 +110,7 @@ export class Sender {
   ): Promise<Reply> {
     for (let mayRenew = true; ; mayRenew = false) {
       const result = await this.tokens.get(endpoint, deadline);
-      if ('error' in result) return { ...result, address: null, status: null, headers: {}, body: Buffer.alloc(0) };
+      if ('error' in result) return unanswered(result.error);
       const answer = await post(result.token, Math.max(1, deadline - Date.now()));
       if (answer.status === 401) this.tokens.discard(endpoint, result.token);
       // A cached token may have been revoked early. That is no fault of the delivery, so it costs no try.
