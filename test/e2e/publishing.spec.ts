@@ -131,6 +131,16 @@ describe('a refusal', () => {
     });
   });
 
+  test('names an object with a flood of fields', async () => {
+    const flood = `{${'"":0,'.repeat(100_000)}"data":1}`;
+    const refusal = (field: string) => ({
+      status: 422,
+      body: { errors: [{ field, message: 'has more than 100 fields' }] },
+    });
+    expect(await publish(flood)).toMatchObject(refusal('body'));
+    expect(await publishBatch(`{"events":[${flood}]}`)).toMatchObject(refusal('events[0]'));
+  });
+
   test('comes one byte or one event past each limit, and states it', async () => {
     const tenant = newTenant();
     const tooLarge = (limit: string) => ({

@@ -29,7 +29,7 @@ interface Entry<Item, Result> {
 /** A batch of this many shows that there is load. Below it, nobody is made to wait for company. */
 const CROWD = 4;
 
-/** Batches by load: while a batch runs, the next gathers. */
+/** Batches by load: while a batch runs, the next gathers. They run in order, unless `overlapFrom` is given. */
 export class Batcher<Item, Result = void> {
   private waiting: Entry<Item, Result>[] = [];
   private waitingWeight = 0;

@@ -1,8 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { isObjectAt, membersOf, scanJson, skipSpace, valueAt, type Span } from './json-spans.js';
-import { Problem } from './problem.js';
+import { isArrayAt, isObjectAt, membersOf, scanJson, skipSpace, valueAt, type Span } from './json-spans.js';
+import { invalid, Problem } from './problem.js';
 
 export const MOST_NESTING = 128;
+/** More than any request has. A million of them would take seconds to refuse one by one. */
+const MOST_FIELDS = 100;
 
 /** A JSON object as places in the bytes that were sent. */
 export interface ScannedObject {
@@ -35,16 +37,26 @@ function refuseSyntax(bytes: Buffer): never {
   throw malformed('The body must be a JSON object.');
 }
 
+export function objectAt(bytes: Buffer, start: number, field: string): ScannedObject & { end: number } {
+  if (!isObjectAt(bytes, start)) throw invalid(field, 'must be an object');
+  const { end, children } = scanJson(bytes, start, 2 * MOST_FIELDS);
+  if (children.length > 2 * MOST_FIELDS) throw invalid(field, `has more than ${MOST_FIELDS} fields`);
+  return { bytes, spans: membersOf(bytes, children), end };
+}
+
+/** An array's items, up to one more than `most`. Anything else has none. */
+export const itemsAt = (bytes: Buffer, span: Span | undefined, most: number): Span[] =>
+  span && isArrayAt(bytes, span.start) ? scanJson(bytes, span.start, most).children : [];
+
 export function scanJsonObject(bytes: Buffer): ScannedObject {
   const start = skipSpace(bytes, startOfText(bytes));
-  let scanned;
   try {
-    scanned = isObjectAt(bytes, start) && scanJson(bytes, start);
-  } catch {
-    refuseSyntax(bytes);
+    const object = isObjectAt(bytes, start) && objectAt(bytes, start, 'body');
+    if (object && skipSpace(bytes, object.end) === bytes.length) return object;
+  } catch (error) {
+    if (error instanceof Problem) throw error;
   }
-  if (!scanned || skipSpace(bytes, scanned.end) < bytes.length) refuseSyntax(bytes);
-  return { bytes, spans: membersOf(bytes, scanned.children) };
+  refuseSyntax(bytes);
 }
 
 /** An integer `tenant_id` becomes its digits, however many. */

@@ -1,5 +1,5 @@
-// A payload is passed on as it came, so it is checked and measured here without being built. For 16 KB of JSON that
-// takes a third of the time of `JSON.parse` followed by a search for the same places.
+// A payload is passed on as it came, so it is checked and measured here without being built. For 16 KB of JSON, one
+// scan takes a third of the time of `JSON.parse` followed by a search for the same places.
 
 /** Where a JSON value lies in its document's bytes, and how deeply it nests (0 for a scalar). */
 export interface Span {

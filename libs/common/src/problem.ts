@@ -32,6 +32,10 @@ export function invalidFields(all: FieldError[]): Problem {
 
 export const invalid = (field: string, message: string): Problem => invalidFields([{ field, message }]);
 
+/** A refusal that is about one field, but is no 422. */
+export const fieldProblem = (status: number, code: string, field: string, message: string): Problem =>
+  new Problem(status, code, `${field} ${message}`, { errors: [{ field, message }] });
+
 export const notFound = (what: string): Problem => new Problem(404, 'not_found', `There is no such ${what}.`);
 
 export const forbidden = (detail: string): Problem => new Problem(403, 'forbidden', detail);

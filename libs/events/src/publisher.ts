@@ -1,6 +1,6 @@
 import { OPERATOR_TENANT } from '@hookwright/audit';
 import { SchemaGate, type Payload } from '@hookwright/catalog';
-import { Batcher, conflict, overloaded } from '@hookwright/common';
+import { Batcher, fieldProblem, overloaded } from '@hookwright/common';
 import { Database } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
@@ -23,9 +23,8 @@ const digestOf = ({ data, versions }: NewEvent): string =>
 
 function requireSame(event: NewEvent, earlier: Pick<EarlierRow, 'event_type' | 'digest'>): void {
   if (earlier.event_type === event.event_type && earlier.digest === digestOf(event)) return;
-  const field = `${event.where}event_id`;
   const message = `(or the Idempotency-Key) was already used for an event with another type or other data: ${event.event_id}`;
-  throw conflict('event_conflict', `${field} ${message}`, { errors: [{ field, message }] });
+  throw fieldProblem(409, 'event_conflict', `${event.where}event_id`, message);
 }
 
 /** For each event that repeats an earlier one of the same request, that earlier one. */

@@ -4,23 +4,22 @@ import {
   bytesOf,
   eventIdRule,
   eventTypeRule,
+  fieldProblem,
   invalid,
   invalidFields,
-  isArrayAt,
   isObject,
-  isObjectAt,
-  membersOf,
+  itemsAt,
   memberValue,
   MOST_NESTING,
   normalTimestamp,
+  objectAt,
   printable,
-  Problem,
-  scanJson,
   scanJsonObject,
   tenantIdRule,
   timestampRule,
   versionOfType,
   type FieldError,
+  type Problem,
   type Rule,
   type ScannedObject,
 } from '@hookwright/common';
@@ -69,7 +68,7 @@ const EVENT_RULES = {
 
 const RULES = new Map<string, Rule>(Object.entries(EVENT_RULES));
 
-/** An event's fields, but for `data`, which is not parsed. What is wrong with them is added to `errors`. */
+/** Parses an event's fields, all but `data`, and adds what is wrong with them to `errors`. */
 function fieldsOf({ bytes, spans }: ScannedObject, where: string, errors: FieldError[]): Fields {
   const values: Record<string, unknown> = {};
   const errorsBefore = errors.length;
@@ -129,22 +128,19 @@ function readEvents(
   );
 }
 
-const tooLarge = (field: string, message: string): Problem =>
-  new Problem(413, 'too_large', `${field} ${message}`, { errors: [{ field, message }] });
+const tooLarge = (field: string, message: string): Problem => fieldProblem(413, 'too_large', field, message);
 
 function itemsOf({ bytes, spans }: ScannedObject): ScannedObject[] {
   for (const field of spans.keys()) if (field !== 'events') throw invalid(field, 'is not a known field');
-  const list = spans.get('events');
-  const items = list && isArrayAt(bytes, list.start) ? scanJson(bytes, list.start, MOST_BATCH_EVENTS).children : [];
+  const items = itemsAt(bytes, spans.get('events'), MOST_BATCH_EVENTS);
   if (!items.length) throw invalid('events', 'must be an array of at least one event');
   if (items.length > MOST_BATCH_EVENTS)
     throw tooLarge('events', `has more than the limit of ${MOST_BATCH_EVENTS} events`);
   return items.map(({ start, end }, index) => {
-    if (!isObjectAt(bytes, start)) throw invalid(`events[${index}]`, 'must be an object');
     if (end - start > MOST_EVENT_BYTES) {
       throw tooLarge(`events[${index}]`, `is larger than the limit of 1 MiB (${MOST_EVENT_BYTES} bytes)`);
     }
-    return { bytes, spans: membersOf(bytes, scanJson(bytes, start).children) };
+    return objectAt(bytes, start, `events[${index}]`);
   });
 }
 

@@ -1,17 +1,8 @@
 import type { Caller } from '@hookwright/access';
-import {
-  Batcher,
-  idOf,
-  isObject,
-  Logger,
-  parseJsonObject,
-  printable,
-  SECOND,
-  timeOfKey,
-  type Problem,
-} from '@hookwright/common';
+import { Batcher, idOf, Logger, SECOND, timeOfKey, type Problem } from '@hookwright/common';
 import { Database, entityPage, RejectedEvent, whereEqual, type PageQuery } from '@hookwright/database';
 import { Injectable } from '@nestjs/common';
+import { refusedEventsOf } from './refused-body.js';
 import type { RejectedEventPage } from './rejected-events.view.js';
 
 type Rejection = Omit<RejectedEvent, 'key'>;
@@ -19,33 +10,11 @@ type Rejection = Omit<RejectedEvent, 'key'>;
 const KEPT = 10_000;
 /** A publisher that is refused in a loop must not crowd out the others' entries, nor load the database. */
 const MOST_A_SECOND_PER_KEY = 100;
-const MOST_OF_A_BATCH = 20;
 
 const RECORD = `
   with trimmed as (delete from rejected_events where key <= (select key from rejected_events order by key desc offset $2 limit 1))
   insert into rejected_events (tenant_id, event_type, event_id, status, code, cause, key_name)
   select tenant_id, event_type, event_id, status, code, cause, key_name from json_populate_recordset(null::rejected_events, $1)`;
-
-/** A field as far as it can be shown: what is wrong with it may be why the event was refused. */
-const shown = (value: unknown): string | null => {
-  const text = typeof value === 'number' ? String(value) : value;
-  return printable(255)(text) ? null : (text as string);
-};
-
-/** The events of a refused body, those at fault first. */
-function eventsOf(body: Buffer | undefined, { extras }: Problem): Record<string, unknown>[] {
-  let values: Record<string, unknown>;
-  try {
-    ({ values } = parseJsonObject(body ?? Buffer.alloc(0)));
-  } catch {
-    return [{}];
-  }
-  const { events } = values;
-  if (!Array.isArray(events) || !events.length) return [values];
-  const atFault = (extras.errors ?? []).flatMap(({ field }) => /^events\[(\d+)\]/.exec(field)?.[1] ?? []).map(Number);
-  const indexes = [...new Set([...atFault, ...events.slice(0, MOST_OF_A_BATCH).keys()])].slice(0, MOST_OF_A_BATCH);
-  return indexes.map((index): unknown => events[index]).map((event) => (isObject(event) ? event : {}));
-}
 
 /** A bounded record of refused publishes, with no payload: "it never got in" is an answer too. */
 @Injectable()
@@ -78,16 +47,11 @@ export class RejectedEvents {
       .slice(0, 1000)
       .replaceAll('\0', '')
       .toWellFormed();
-    const events = eventsOf(body, problem);
+    const events = refusedEventsOf(body, problem);
     this.counts.set(caller.id, count + events.length);
-    for (const { tenant_id, event_type, event_id } of events) {
-      const ids = {
-        tenant_id: caller.tenant?.id ?? shown(tenant_id),
-        event_type: shown(event_type),
-        event_id: shown(event_id),
-      };
+    for (const ids of events) {
       this.writes
-        .add({ ...ids, status, code, cause, key_name: caller.name })
+        .add({ ...ids, tenant_id: caller.tenant?.id ?? ids.tenant_id, status, code, cause, key_name: caller.name })
         .catch((err: unknown) => this.logger.debug({ err }, 'a refused publish was not recorded'));
     }
   }

@@ -1,0 +1,48 @@
+import {
+  itemsAt,
+  memberValue,
+  objectAt,
+  printable,
+  scanJsonObject,
+  type Problem,
+  type ScannedObject,
+} from '@hookwright/common';
+import type { RejectedEvent } from '@hookwright/database';
+import { MOST_BATCH_EVENTS } from '@hookwright/events';
+
+type EventIds = Pick<RejectedEvent, 'tenant_id' | 'event_type' | 'event_id'>;
+
+const MOST_OF_A_BATCH = 20;
+
+function ifReadable(scan: () => ScannedObject): ScannedObject | undefined {
+  try {
+    return scan();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A field as far as it can be shown: what is wrong with it may be why the event was refused. */
+function shown(event: ScannedObject | undefined, field: string): string | null {
+  const span = event?.spans.get(field);
+  const value = span?.depth === 0 ? memberValue(event!.bytes, field, span) : undefined;
+  const text = typeof value === 'number' ? String(value) : value;
+  return printable(255)(text) ? null : (text as string);
+}
+
+const idsOf = (event?: ScannedObject): EventIds => ({
+  tenant_id: shown(event, 'tenant_id'),
+  event_type: shown(event, 'event_type'),
+  event_id: shown(event, 'event_id'),
+});
+
+/** What can be told of the events in a refused body, those at fault first. */
+export function refusedEventsOf(body: Buffer | undefined, { code, extras }: Problem): EventIds[] {
+  const whole = body && code !== 'malformed' ? ifReadable(() => scanJsonObject(body)) : undefined;
+  const items = whole ? itemsAt(whole.bytes, whole.spans.get('events'), MOST_BATCH_EVENTS) : [];
+  if (!items.length) return [idsOf(whole)];
+  const atFault = (extras.errors ?? []).flatMap(({ field }) => /^events\[(\d+)\]/.exec(field)?.[1] ?? []).map(Number);
+  return [...new Set([...atFault, ...items.keys()])]
+    .slice(0, MOST_OF_A_BATCH)
+    .map((index) => idsOf(ifReadable(() => objectAt(body!, items[index]!.start, 'events'))));
+}
