@@ -1,8 +1,9 @@
 import type { DeliveryKey, EventKey } from '@hookwright/common';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
-import { Messages, type Shape } from './messages.js';
+import { Messages } from './messages.js';
 import type { Plan } from './router.js';
+import type { Shape } from './shapes.js';
 
 /** A delivery that has just been committed, with all that a lane would otherwise fetch. */
 export interface Published extends DeliveryKey, Shape {

@@ -50,14 +50,10 @@ function parametersOf(requests: Plan[][]): unknown[] {
   return [JSON.stringify(events), Buffer.concat(payloads), JSON.stringify(rows)];
 }
 
-/** Empties each request that repeats an id of an earlier one, which can then be answered as a duplicate. */
-function withoutRepeats(requests: Plan[][]): Plan[][] {
-  const taken = new Set<string>();
-  return requests.map((plans) => {
-    const identities = plans.filter(({ event }) => event.mayRepeat).map(identityOf);
-    if (identities.some((identity) => taken.has(identity))) return [];
-    for (const identity of identities) taken.add(identity);
-    return plans;
+/** Once the earlier write has ended, its repeat can be answered as a duplicate. Only a failing database fails both. */
+async function holdBackUntil(earlier: Promise<Written>): Promise<undefined> {
+  await earlier.catch((error: unknown) => {
+    if (!isDataError(error)) throw error;
   });
 }
 
@@ -67,11 +63,22 @@ export class EventWriter {
   // Apart, so that a single event never waits for somebody's import.
   private readonly singles = this.batcher();
   private readonly batches = this.batcher();
+  /** By the ids that publishers chose. Two writes of one id would fail the whole commit of the second. */
+  private readonly underWay = new Map<string, Promise<Written>>();
 
   constructor(private readonly database: Database) {}
 
-  write(plans: Plan[]): Promise<Written> {
-    return (plans.length === 1 ? this.singles : this.batches).add(plans);
+  async write(plans: Plan[]): Promise<Written> {
+    const identities = plans.filter(({ event }) => event.mayRepeat).map(identityOf);
+    const taken = identities.find((identity) => this.underWay.has(identity));
+    if (taken) return holdBackUntil(this.underWay.get(taken)!);
+    const written = (plans.length === 1 ? this.singles : this.batches).add(plans);
+    for (const identity of identities) this.underWay.set(identity, written);
+    try {
+      return await written;
+    } finally {
+      for (const identity of identities) this.underWay.delete(identity);
+    }
   }
 
   private batcher(): Batcher<Plan[], Written> {
@@ -83,7 +90,7 @@ export class EventWriter {
       overlapFrom: OVERLAP_FROM,
       weigh,
       isItemFault: isDataError,
-      run: (requests) => this.commit(withoutRepeats(requests)),
+      run: (requests) => this.commit(requests),
     });
   }
 
@@ -96,7 +103,7 @@ export class EventWriter {
     let n = 0n;
     return requests.map((plans, request) => {
       const keys = plans.map(() => String(firstKey + n++));
-      return plans.length && !stored.held_back.includes(request) ? keys : undefined;
+      return stored.held_back.includes(request) ? undefined : keys;
     });
   }
 

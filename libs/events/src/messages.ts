@@ -1,22 +1,15 @@
 import { Batcher, type EventKey } from '@hookwright/common';
-import { Database, type Delivery } from '@hookwright/database';
+import { Database } from '@hookwright/database';
 import type { Message } from '@hookwright/subscriptions';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { envelopeOf, type EnvelopeFields } from './envelope.js';
-import { bytesOfShape, typeOfVersion, type Payloads } from './shapes.js';
+import { bytesOfShape, typeOfVersion, type Payloads, type Shape } from './shapes.js';
 import { LOAD_EVENTS } from './sql/load-events.js';
 
-/** Which of an event's bodies a delivery carries. It is fixed when the delivery is made. */
-export type Shape = Pick<Delivery, 'event_key' | 'version' | 'bare' | 'size'>;
-
+type Column = 'data' | 'versions';
 type Source = EnvelopeFields & Payloads;
-type EventTextRow = EnvelopeFields & {
-  key: EventKey;
-  callback_suffix: string | null;
-  data: string;
-  versions: string | null;
-};
+type EventTextRow = EnvelopeFields & { key: EventKey; callback_suffix: string | null; payload: string };
 
 interface Entry {
   message: Message;
@@ -26,10 +19,19 @@ interface Entry {
 
 const MIB = 1024 * 1024;
 /** Roughly what an entry costs beside its body. */
-const ENTRY_BYTES = 300;
+const ENTRY_BYTES = 500;
+/** A version is read with all its event's others, whose size is not known beforehand. */
+const LEAST_VERSIONS_WEIGHT = MIB / 8;
 
 const cacheKeyOf = ({ event_key, version, bare }: Shape): string =>
   version || bare ? `${event_key} ${version} ${bare}` : event_key;
+
+/** `Buffer.concat` would put a small body into a shared slab, all of which the cache would then keep alive. */
+function ownCopyOf(parts: Buffer[]): Buffer {
+  const body = Buffer.allocUnsafeSlow(parts.reduce((sum, { length }) => sum + length, 0));
+  parts.reduce((at, part) => at + part.copy(body, at), 0);
+  return body;
+}
 
 export function messageOf(
   event: Source,
@@ -41,7 +43,7 @@ export function messageOf(
   return {
     id: event.event_id,
     type,
-    body: bare ? data : envelopeOf(version ? { ...event, event_type: type } : event, data),
+    body: ownCopyOf(bare ? [data] : envelopeOf(version ? { ...event, event_type: type } : event, data)),
     suffix,
   };
 }
@@ -53,11 +55,8 @@ export class Messages {
     maxSize: 24 * MIB,
     sizeCalculation: ({ message }) => message.body.length + ENTRY_BYTES,
   });
-  private readonly loads = new Batcher({
-    capacity: 4 * MIB,
-    weigh: ({ size }: Shape) => size + ENTRY_BYTES,
-    run: (shapes: Shape[]) => this.read(shapes),
-  });
+  private readonly dataLoads = this.batcher('data', 0);
+  private readonly versionLoads = this.batcher('versions', LEAST_VERSIONS_WEIGHT);
 
   constructor(private readonly database: Database) {}
 
@@ -76,23 +75,29 @@ export class Messages {
 
   /** Gives nothing if the event has been erased. */
   load(shape: Shape): Promise<Message | undefined> {
-    return this.loads.add(shape);
+    return (shape.version ? this.versionLoads : this.dataLoads).add(shape);
   }
 
-  private async read(shapes: Shape[]): Promise<(Message | undefined)[]> {
-    const rows = await this.database.run<EventTextRow>(LOAD_EVENTS, [shapes.map(({ event_key }) => event_key)]);
+  private batcher(column: Column, leastWeight: number): Batcher<Shape, Message | undefined> {
+    return new Batcher({
+      capacity: 4 * MIB,
+      weigh: ({ size }) => Math.max(size + ENTRY_BYTES, leastWeight),
+      run: (shapes) => this.read(column, shapes),
+    });
+  }
+
+  private async read(column: Column, shapes: Shape[]): Promise<(Message | undefined)[]> {
+    const keys = shapes.map(({ event_key }) => event_key);
+    const rows = await this.database.run<EventTextRow>(LOAD_EVENTS, [keys, column]);
     const events = new Map(rows.filter(({ tenant_id }) => tenant_id).map((row) => [row.key, row]));
     return shapes.map((shape) => {
       const row = events.get(shape.event_key);
       if (!row) return undefined;
       let message = this.cache.get(cacheKeyOf(shape))?.message;
       if (!message) {
-        const event = {
-          ...row,
-          data: Buffer.from(row.data),
-          versions: row.versions ? Buffer.from(row.versions) : undefined,
-        };
-        message = messageOf(event, shape, row.callback_suffix);
+        const payload = Buffer.from(row.payload);
+        // Of the two, the shape uses only the one that was read.
+        message = messageOf({ ...row, data: payload, versions: payload }, shape, row.callback_suffix);
         this.cache.set(cacheKeyOf(shape), { message, readers: Infinity });
       }
       return message;

@@ -1,4 +1,8 @@
 import { bytesOf, membersOf, scanJson } from '@hookwright/common';
+import type { Delivery } from '@hookwright/database';
+
+/** Which of an event's bodies a delivery carries. It is fixed when the delivery is made. */
+export type Shape = Pick<Delivery, 'event_key' | 'version' | 'bare' | 'size'>;
 
 /** An event's payloads as bytes: the base shape, and the `versions` object that holds the others. */
 export interface Payloads {

@@ -36,7 +36,15 @@ export class Delivery {
   @PrimaryColumn('bigint') subscription_key!: SubscriptionKey;
   @Column('enum', { enum: DELIVERY_STATUSES, enumName: 'delivery_status' }) status!: DeliveryStatus;
   /** The status if it is `dead`, `skipped` or `cancelled`. The database derives it, and indexes only this. */
-  @Column({ type: 'text', insert: false, update: false, select: false }) bad_end!: DeliveryStatus | null;
+  @Column({
+    type: 'enum',
+    enum: DELIVERY_STATUSES,
+    enumName: 'delivery_status',
+    insert: false,
+    update: false,
+    select: false,
+  })
+  bad_end!: DeliveryStatus | null;
   @Column('integer') attempt_count!: number;
   /** Roughly the body's bytes, so that a worker can budget memory before it loads the body. */
   @Column('integer') size!: number;

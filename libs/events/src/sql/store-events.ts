@@ -16,7 +16,7 @@ export interface StoredRow {
  * Commits many requests' events and deliveries at once, each request whole or not at all.
  * $1 the events, $2 their payloads end to end, $3 the deliveries.
  *
- * It has no ON CONFLICT, which could not keep a request whole. If another node stores the same id at this very
+ * It has no ON CONFLICT, which could not keep a request whole. If another process stores the same id at this very
  * moment the statement fails and is run again. Events go in sorted by id, so two such statements cannot deadlock.
  */
 export const STORE_EVENTS: Statement = {

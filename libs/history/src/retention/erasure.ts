@@ -24,6 +24,7 @@ const ALERTS_ABOUT = `
 
 // A tenant's last subscriptions go with it in one statement, which tens of thousands would take past its timeout.
 const THIN_OUT_SUBSCRIPTIONS = `
+  with rerouted as (update tenants set routes_version = default where key = $1)
   delete from subscriptions
   where key = any(array(select key from subscriptions where tenant_key = $1 offset ${PURGE_CHUNK} limit ${PURGE_CHUNK}))
   returning key`;
