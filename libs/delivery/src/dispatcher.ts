@@ -20,9 +20,9 @@ const SWEEP_MS = SECOND / 2;
 const MOST_LANES = 20_000;
 /** Alone, a worker gets every wake-up and may as well keep a lane. Among others, keeping one costs polling. */
 const LINGER_MS = { alone: 5 * SECOND, amongOthers: 2 * TICK_MS };
-/** How long a hand-over may wait for requests in flight, and how long a peer then has to take the lane. */
-const HAND_OVER_MS = 2 * SECOND;
-/** A hand-over pauses its lane, so one that failed is not soon tried again. */
+/** How long a lane's move to a peer may wait for requests in flight, and how long the peer then has to take it. */
+const MOVE_MS = 2 * SECOND;
+/** A move pauses its lane, so one that failed is not soon tried again. */
 const STAY_MS = 30 * SECOND;
 /** The longest request, and a little time to record it. */
 const DRAIN_MS = 35 * SECOND;
@@ -33,9 +33,9 @@ export class Dispatcher {
   private readonly lanes = new Map<SubscriptionKey, Lane>();
   /** Lanes whose claim or release is under way. */
   private readonly inTransit = new Set<SubscriptionKey>();
-  /** Lanes that are being handed to a peer, and until when. */
-  private readonly handingOver = new Map<SubscriptionKey, number>();
-  /** Lanes whose requests outlasted a hand-over, and until when they are left in peace. */
+  /** Lanes that are moving to a peer, and until when. */
+  private readonly moving = new Map<SubscriptionKey, number>();
+  /** Lanes whose requests outlasted a move, and until when they are left in peace. */
   private readonly stayingUntil = new WeakMap<Lane, number>();
   private readonly services: LaneServices;
   private readonly loops: Loop[];
@@ -95,7 +95,7 @@ export class Dispatcher {
 
   /** Takes the lane, unless some worker has it. That one then finds the work by itself. */
   offer(key: SubscriptionKey): void {
-    if (this.wakeOwned(key) || this.lanes.has(key) || this.inTransit.has(key) || this.handingOver.has(key)) return;
+    if (this.wakeOwned(key) || this.lanes.has(key) || this.inTransit.has(key) || this.moving.has(key)) return;
     if (!this.stopping && this.lanes.size + this.inTransit.size < MOST_LANES) void this.claim(key);
   }
 
@@ -121,11 +121,11 @@ export class Dispatcher {
   private async beat(): Promise<void> {
     const busy = [...this.lanes.values()].filter((lane) => lane.isBusy && !lane.leaving);
     await this.membership.renew(this.stopping ? null : busy.length);
-    if (this.handingOver.size) return;
+    if (this.moving.size) return;
     const movable = busy.filter((lane) => Date.now() > (this.stayingUntil.get(lane) ?? 0));
     for (const lane of movable.slice(0, this.membership.surplus(busy.length))) {
       lane.leaving = true;
-      this.handingOver.set(lane.key, Date.now() + HAND_OVER_MS);
+      this.moving.set(lane.key, Date.now() + MOVE_MS);
     }
   }
 
@@ -133,7 +133,7 @@ export class Dispatcher {
     const now = Date.now();
     const { isAlone } = this.membership;
     const lingerMs = isAlone ? LINGER_MS.alone : LINGER_MS.amongOthers;
-    this.endLateHandOvers(now);
+    this.endLateMoves(now);
     const done: Lane[] = [];
     for (const lane of this.lanes.values()) {
       lane.leaving ||= this.stopping;
@@ -151,10 +151,10 @@ export class Dispatcher {
     if (done.length) void this.release(done);
   }
 
-  private endLateHandOvers(now: number): void {
-    for (const [key, until] of this.handingOver) {
+  private endLateMoves(now: number): void {
+    for (const [key, until] of this.moving) {
       if (now < until) continue;
-      this.handingOver.delete(key);
+      this.moving.delete(key);
       const lane = this.lanes.get(key);
       if (!lane) continue;
       this.stayingUntil.set(lane, now + STAY_MS);

@@ -50,11 +50,11 @@ export class Membership {
     this.renewedAt = sentAt;
   }
 
-  /** How many of its busy lanes this worker should hand to peers that have fewer. */
+  /** How many of its busy lanes this worker should give up to peers that have fewer. */
   surplus(busyLanes: number): number {
     const others = this.peers?.flatMap(({ busy_lanes }) => busy_lanes ?? []) ?? [];
     const share = Math.ceil(others.reduce((sum, count) => sum + count, busyLanes) / (others.length + 1));
-    // Counts waver from second to second, and a hand-over pauses its lane, so a small lead is let stand.
+    // Counts waver from second to second, and a move pauses its lane, so a small lead is let stand.
     return busyLanes > share * 1.2 ? busyLanes - share : 0;
   }
 

@@ -69,7 +69,7 @@ export class Lane {
   accept(published: Published): boolean {
     if (this.leaving || !this.intake.accept(published)) return false;
     // Not at once: the publishers who share this commit get their answers first.
-    this.services.turns.later(this.pump);
+    this.services.turns.defer(this.pump);
     return true;
   }
 
@@ -152,7 +152,8 @@ export class Lane {
     slots.free(slot);
     this.pump();
     if (tried) await recorder.record(tried.outcome, work.in_order);
-    // A fetch that was sent before the lane was handed this delivery may still bring it.
+    // A fetch that was sent before the lane was handed this delivery may still bring it. `Stock.accept` guards the
+    // opposite order.
     if (this.fetching && work.handed) await this.fetching;
     this.stock.held.delete(work.event_key);
     this.activeAt = Date.now();

@@ -17,9 +17,10 @@ const LARGEST_APPETITE = 512;
 /** Live events go first, but retries and replays get one turn in this many, so they never starve. */
 const BACKGROUND_TURN = 8;
 
-export const isConfirmed = ({ confirmedAt }: Work): boolean => performance.now() - confirmedAt < CONFIRMATION_MS;
+export const isConfirmed = ({ confirmedAt }: Pick<Work, 'confirmedAt'>): boolean =>
+  performance.now() - confirmedAt < CONFIRMATION_MS;
 
-export class Shelf {
+class Shelf {
   items: Work[] = [];
   /** The ledger may have due rows that are not here. */
   more = true;
@@ -84,7 +85,7 @@ export class Stock {
   /** Shelves a new delivery, unless older ones wait in the ledger, or a fetch may have brought this one already. */
   accept(published: Published): boolean {
     const { more, behind, items } = this.live;
-    if (more || behind || items.length >= LARGEST_APPETITE) return false;
+    if (more || behind || items.length >= LARGEST_APPETITE || !isConfirmed(published)) return false;
     if (Number(published.event_key) <= this.highestFetchedKey) return false;
     this.held.add(published.event_key);
     items.push(workOf(published));
@@ -108,18 +109,23 @@ export class Stock {
   dropStale(): void {
     for (const shelf of [this.live, this.background]) {
       if (!shelf.items[0] || isConfirmed(shelf.items[0])) continue;
-      this.drop(shelf, shelf.items.filter((work) => !isConfirmed(work)).length);
+      this.keepOnly(shelf, isConfirmed);
       this.appetite = Math.max(2, this.appetite >> 1);
     }
   }
 
   clear(): void {
-    for (const shelf of [this.live, this.background]) this.drop(shelf, shelf.items.length);
+    for (const shelf of [this.live, this.background]) this.keepOnly(shelf, () => false);
   }
 
-  private drop(shelf: Shelf, count: number): void {
-    for (const { event_key } of shelf.items.splice(0, count)) this.held.delete(event_key);
-    shelf.more ||= count > 0;
+  private keepOnly(shelf: Shelf, keeps: (work: Work) => boolean): void {
+    for (const work of shelf.items.splice(0)) {
+      if (keeps(work)) shelf.items.push(work);
+      else {
+        this.held.delete(work.event_key);
+        shelf.more = true;
+      }
+    }
   }
 
   private needs({ more, items }: Shelf): boolean {

@@ -14,3 +14,18 @@ test('what does not fit into a turn goes in the next ones, and greedy lanes alte
   while (started.length < 900) await nextTurn();
   expect(started.indexOf('b')).toBeLessThan(started.lastIndexOf('a'));
 });
+
+test('a deferred lane does not wait behind lanes with a backlog', async () => {
+  const turns = new Turns();
+  let backlog = 2000;
+  for (let lane = 0; lane < 5; lane++) {
+    const pump = () => {
+      while (backlog && turns.allows(pump)) backlog--;
+    };
+    pump();
+  }
+  const resume = jest.fn();
+  turns.defer(resume);
+  await nextTurn();
+  expect([resume.mock.calls.length, backlog > 0]).toEqual([1, true]);
+});

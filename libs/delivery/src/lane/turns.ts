@@ -9,21 +9,20 @@ export class Turns {
   private started = 0;
   private isScheduled = false;
   private readonly waiting = new Set<() => void>();
+  private readonly deferred = new Set<() => void>();
 
   /** If it does not, `resume` is called in a later turn. */
   allows(resume: () => void): boolean {
-    if (this.started >= STARTS_A_TURN) {
-      this.later(resume);
-      return false;
-    }
-    this.started++;
+    const isAllowed = this.started < STARTS_A_TURN;
+    if (isAllowed) this.started++;
+    else this.waiting.add(resume);
     this.schedule();
-    return true;
+    return isAllowed;
   }
 
-  /** Calls it once in a later turn, in the order of asking. */
-  later(resume: () => void): void {
-    this.waiting.add(resume);
+  /** Calls it once in the next turn, ahead of the lanes that wait for a ration. */
+  defer(resume: () => void): void {
+    this.deferred.add(resume);
     this.schedule();
   }
 
@@ -35,6 +34,8 @@ export class Turns {
   private next(): void {
     this.started = 0;
     this.isScheduled = false;
+    for (const resume of this.deferred) resume();
+    this.deferred.clear();
     for (const resume of this.waiting) {
       if (this.started >= STARTS_A_TURN) return;
       this.waiting.delete(resume);
