@@ -11,6 +11,12 @@ import { RECORD_OUTCOMES } from './sql/record-outcomes.js';
 const LINGER_MS = 25;
 const RETRY_MS = SECOND / 4;
 
+function withoutAnswer(json: string): string {
+  const outcome = JSON.parse(json) as Outcome;
+  const error_message = outcome.error_code;
+  return JSON.stringify({ ...outcome, response_headers: undefined, response_body: undefined, error_message });
+}
+
 /** Writes tries and their consequences to the ledger. */
 @Injectable()
 export class Recorder {
@@ -24,36 +30,28 @@ export class Recorder {
   ) {}
 
   /** Keeps at it through an outage: giving up would send the delivery again. Recording twice changes nothing. */
-  async record(outcome: Outcome, somethingWaits: boolean): Promise<void> {
+  record(outcome: Outcome, somethingWaits: boolean): Promise<void> {
     countOutcome(outcome);
-    for (;;) {
-      try {
-        return await (somethingWaits ? this.prompt : this.lingering).add(outcome);
-      } catch (err) {
-        if (isDataError(err)) {
-          this.logger.error(
-            { err },
-            "an attempt could not be stored as it was, and is stored without the receiver's answer",
-          );
-          outcome = {
-            ...outcome,
-            response_headers: undefined,
-            response_body: undefined,
-            error_message: outcome.error_code,
-          };
-        }
-        await sleep(RETRY_MS);
-      }
-    }
+    // While it waits, one string is less work for the garbage collector than the twenty that it is made of.
+    return this.write(somethingWaits ? this.prompt : this.lingering, JSON.stringify(outcome));
   }
 
-  private batcher(lingerMs: number): Batcher<Outcome> {
+  private write(batcher: Batcher<string>, json: string): Promise<void> {
+    return batcher.add(json).catch(async (err: unknown) => {
+      await sleep(RETRY_MS);
+      if (!isDataError(err)) return this.write(batcher, json);
+      this.logger.error({ err }, "an attempt could not be stored as it was, and is stored without the receiver's answer");
+      return this.write(batcher, withoutAnswer(json));
+    });
+  }
+
+  private batcher(lingerMs: number): Batcher<string> {
     return new Batcher({
       capacity: 1000,
       lingerMs,
       isItemFault: isDataError,
       run: async (outcomes) =>
-        void (await this.database.run(RECORD_OUTCOMES, [JSON.stringify(outcomes), this.membership.id])),
+        void (await this.database.run(RECORD_OUTCOMES, [`[${outcomes.join()}]`, this.membership.id])),
     });
   }
 }

@@ -151,16 +151,20 @@ export class Lane {
     if (tried && endpoint.row.epoch === this.pace.state.epoch) this.learnFrom(tried, work, endpoint);
     slots.free(slot);
     this.pump();
-    if (tried) await recorder.record(tried.outcome, work.in_order);
-    // A fetch that was sent before the lane was handed this delivery may still bring it. `Stock.accept` guards the
-    // opposite order.
+    if (tried) void this.letGo(work, recorder.record(tried.outcome, work.in_order), tried.outcome.retry_in_ms);
+    else void this.letGo(work);
+  }
+
+  /** Lets fetches see a delivery again, once its try, if it had one, is recorded. */
+  private async letGo(work: Work, recorded?: Promise<void>, retryInMs?: number): Promise<void> {
+    await recorded;
+    // A fetch from before the lane was handed this delivery may still bring it. `Stock.accept` guards the other order.
     if (this.fetching && work.handed) await this.fetching;
     this.stock.held.delete(work.event_key);
     this.activeAt = Date.now();
-    if (tried?.outcome.retry_in_ms !== undefined)
-      this.intake.feeder.expectRetryAt(this.activeAt + tried.outcome.retry_in_ms);
+    if (retryInMs !== undefined) this.intake.feeder.expectRetryAt(this.activeAt + retryInMs);
     // Each of these may have hidden a row from the last fetch: itself, a second resend, or the next of its key.
-    if (!tried || work.ticket !== '0' || work.in_order || this.intake.mode === 'retire') this.wake();
+    if (!recorded || work.ticket !== '0' || work.in_order || this.intake.mode === 'retire') this.wake();
   }
 
   private learnFrom({ outcome, retryAfterMs }: Tried, work: Work, endpoint: Endpoint): void {
