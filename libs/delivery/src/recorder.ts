@@ -40,7 +40,10 @@ export class Recorder {
     return batcher.add(json).catch(async (err: unknown) => {
       await sleep(RETRY_MS);
       if (!isDataError(err)) return this.write(batcher, json);
-      this.logger.error({ err }, "an attempt could not be stored as it was, and is stored without the receiver's answer");
+      this.logger.error(
+        { err },
+        "an attempt could not be stored as it was, and is stored without the receiver's answer",
+      );
       return this.write(batcher, withoutAnswer(json));
     });
   }

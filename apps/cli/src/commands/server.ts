@@ -2,13 +2,26 @@ import { Option, type Command } from 'commander';
 import type { ServeOptions } from '../server/serve.js';
 import { print, printJson, type OutputOptions } from './terminal/output.js';
 
+/**
+ * Nothing about a delivery lives long, but V8 guesses that what waits for a batch does, and lets the heap grow fourfold
+ * between collections. Without these, fan-out is a tenth slower and the process 100 MB larger.
+ */
+const HEAP_FLAGS = ['--no-allocation-site-pretenuring', '--heap-growing-percent=100'];
+
+async function serve(options: ServeOptions): Promise<void> {
+  // Before the server's modules load: a collection during that would set the heap's next limit by the old rule.
+  const { setFlagsFromString } = await import('node:v8');
+  for (const flag of HEAP_FLAGS) setFlagsFromString(flag);
+  await (await import('../server/serve.js')).serve(options);
+}
+
 export function addServerCommands(program: Command): void {
   program
     .command('serve')
     .description('run the API and the workers; settings come from HOOKWRIGHT_ variables')
     .addOption(new Option('--role <role>', 'run only one side').choices(['api', 'worker']))
     .option('--dev', 'allow receivers on this machine')
-    .action(async (options: ServeOptions) => (await import('../server/serve.js')).serve(options));
+    .action(serve);
 
   program
     .command('migrate')

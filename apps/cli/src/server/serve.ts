@@ -5,7 +5,6 @@ import { ConfigModule, readSettings, SettingError, unknownSettings, type Setting
 import { WorkerModule } from '@hookwright/worker';
 import type { INestApplication } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { banner } from './banner.js';
 import { openInstallation } from './installation.js';
 
@@ -16,12 +15,6 @@ export interface ServeOptions {
 
 /** Past the longest drain. What has not ended by then waits for a server that does not answer. */
 const SHUTDOWN_MS = 40 * SECOND;
-
-/**
- * Nothing about a delivery lives long, but V8 guesses that what waits for a batch does, and lets the heap grow fourfold
- * between collections. Without these, fan-out is a tenth slower and the process 100 MB larger.
- */
-const HEAP_FLAGS = ['--no-allocation-site-pretenuring', '--heap-growing-percent=100'];
 
 async function start(settings: Settings, logger: Logger, role: ServeOptions['role']): Promise<INestApplication> {
   const sides = [...(role === 'worker' ? [] : [ApiModule]), ...(role === 'api' ? [] : [WorkerModule])];
@@ -46,7 +39,6 @@ async function start(settings: Settings, logger: Logger, role: ServeOptions['rol
 }
 
 export async function serve({ role, dev }: ServeOptions): Promise<void> {
-  for (const flag of HEAP_FLAGS) setFlagsFromString(flag);
   const given = readSettings(process.env, dev);
   const logger = createLogger(given.logLevel);
   for (const variable of unknownSettings(process.env))
