@@ -5,8 +5,10 @@ import { ROOT, run, say, SetupError } from './terminal.js';
 export function ensurePackages() {
   if (matchesLockFile()) return;
   say('Installing packages.');
+  // Some packages ask for Node 22 and work on 20, where their warnings would fill the first screen.
+  const env = { SCARF_ANALYTICS: 'false', npm_config_loglevel: 'error' };
   // The build needs the development packages, which NODE_ENV=production would leave out.
-  const installed = run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund'], { SCARF_ANALYTICS: 'false' });
+  const installed = run(['npm', 'ci', '--include=dev', '--no-audit', '--no-fund'], env);
   if (!installed) throw new SetupError('Installing packages failed.');
 }
 
