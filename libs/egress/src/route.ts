@@ -12,7 +12,7 @@ export interface Route extends Endpoint {
 const fingerprints = new WeakMap<TlsIdentity, string>();
 
 export function routeOf(to: Destination): Route {
-  return { ...endpointOf(to.origin), key: routeKeyOf(to), origin: to.origin, tls: to.tls };
+  return { key: routeKeyOf(to), origin: to.origin, tls: to.tls, ...endpointOf(to.origin) };
 }
 
 export function routeKeyOf({ origin, tls }: Destination): string {

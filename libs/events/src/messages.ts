@@ -97,7 +97,7 @@ export class Messages {
       if (!message) {
         const payload = Buffer.from(row.payload);
         // Of the two, the shape uses only the one that was read.
-        message = messageOf({ ...row, data: payload, versions: payload }, shape, row.callback_suffix);
+        message = messageOf({ data: payload, versions: payload, ...row }, shape, row.callback_suffix);
         this.cache.set(cacheKeyOf(shape), { message, readers: Infinity });
       }
       return message;

@@ -52,7 +52,7 @@ export class Feeder {
     if (now >= this.nextDueAt) stock.background.more = true;
     const live = stock.order(stock.live);
     const probe = Number(outage !== undefined && now >= nextProbeAt(outage));
-    const request = { ...this.confirmation(), background: stock.order(stock.background), probe };
+    const request = Object.assign(this.confirmation(), { background: stock.order(stock.background), probe });
     if (!outage?.down)
       return Object.assign(request, now - this.chokedAt < NEWEST_FIRST_MS ? { newest: live } : { oldest: live });
 

@@ -48,22 +48,33 @@ const EVENTS_TO_DISABLE = 3;
 /** Writing down every success would double the writes of a quiet lane. */
 const SUCCESS_SAVED_EVERY_MS = 5 * SECOND;
 
-const FRESH = {
+/** Every field is named, so that all lanes' states share one layout in V8, whichever fields the ledger kept. */
+const stateOf = (known?: Partial<PaceState>): PaceState => ({
+  epoch: 0,
   window: FIRST_WINDOW,
   cautionFrom: LARGEST_WINDOW,
   gapMs: 0,
   slowedAt: 0,
   notBefore: 0,
   lastAnswerAt: 0,
-};
+  lastSuccessAt: 0,
+  lastFailureAt: 0,
+  outage: undefined,
+  recovering: undefined,
+  failing: undefined,
+  ...known,
+});
 
 /** Decides how fast a receiver is sent to, from how it has answered. It does no I/O, and is told the time. */
 export class Pace {
+  state: PaceState;
   /** Whether there is something that other processes should know before the lane is released. */
   unsaved = false;
   private successSavedAt = 0;
 
-  constructor(public state: PaceState = { ...FRESH, epoch: 0, lastSuccessAt: 0, lastFailureAt: 0 }) {}
+  constructor(saved?: PaceState) {
+    this.state = stateOf(saved);
+  }
 
   get down(): boolean {
     return this.state.outage?.down === true;
@@ -73,7 +84,7 @@ export class Pace {
   enterEpoch(epoch: number): void {
     const { lastSuccessAt, lastFailureAt, outage, recovering } = this.state;
     if (epoch === this.state.epoch) return;
-    this.state = { ...FRESH, epoch, lastSuccessAt, lastFailureAt, recovering: recovering || outage !== undefined };
+    this.state = stateOf({ epoch, lastSuccessAt, lastFailureAt, recovering: recovering || outage !== undefined });
     this.unsaved ||= lastFailureAt > 0;
   }
 
