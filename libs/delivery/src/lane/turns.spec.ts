@@ -29,3 +29,16 @@ test('a deferred lane does not wait behind lanes with a backlog', async () => {
   await nextTurn();
   expect([resume.mock.calls.length, backlog > 0]).toEqual([1, true]);
 });
+
+test('deferred lanes do not take the ration of one that waits', async () => {
+  const turns = new Turns();
+  const greedy = () => {
+    while (turns.allows(() => {}));
+  };
+  greedy();
+  let isServed = false;
+  turns.defer(greedy);
+  turns.allows(() => (isServed = turns.allows(() => {})));
+  await nextTurn();
+  expect(isServed).toBe(true);
+});

@@ -20,7 +20,7 @@ export class Turns {
     return isAllowed;
   }
 
-  /** Calls it once in the next turn, ahead of the lanes that wait for a ration. */
+  /** Calls it once in the next turn, however many lanes wait for a ration. */
   defer(resume: () => void): void {
     this.deferred.add(resume);
     this.schedule();
@@ -34,12 +34,13 @@ export class Turns {
   private next(): void {
     this.started = 0;
     this.isScheduled = false;
-    for (const resume of this.deferred) resume();
-    this.deferred.clear();
     for (const resume of this.waiting) {
-      if (this.started >= STARTS_A_TURN) return;
+      if (this.started >= STARTS_A_TURN) break;
       this.waiting.delete(resume);
       resume();
     }
+    // Last, or new events would use up every ration and starve the lanes that are behind.
+    for (const resume of this.deferred) resume();
+    this.deferred.clear();
   }
 }
