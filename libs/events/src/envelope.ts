@@ -9,8 +9,8 @@ export interface EnvelopeFields {
 const CLOSING_BRACE = Buffer.from('}');
 
 /**
- * The body on the wire, in parts. It is built anew for each try, and every try must carry the same bytes, so this layout is
- * a stored format. Only the tenant's id can hold characters that need escaping.
+ * The body on the wire, in parts. It is built anew for each try, and every try must carry the same bytes, so this
+ * layout is a stored format. Only the tenant's id can hold characters that need escaping.
  */
 export function envelopeOf(
   { event_id, event_type, occurred_at, tenant_id, test }: EnvelopeFields,
