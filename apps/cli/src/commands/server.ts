@@ -4,9 +4,10 @@ import { print, printJson, type OutputOptions } from './terminal/output.js';
 
 /**
  * Nothing about a delivery lives long, but V8 guesses that what waits for a batch does, and lets the heap grow fourfold
- * between collections. Without these, fan-out is a tenth slower and the process 100 MB larger.
+ * between collections. Without these, fan-out is a tenth slower and the process 100 MB larger. Now and then a
+ * collection keeps 40 MB of garbage, and a growth of 100% on top of that passes 300 MB.
  */
-const HEAP_FLAGS = ['--no-allocation-site-pretenuring', '--heap-growing-percent=100'];
+const HEAP_FLAGS = ['--no-allocation-site-pretenuring', '--heap-growing-percent=70'];
 
 async function serve(options: ServeOptions): Promise<void> {
   // Before the server's modules load: a collection during that would set the heap's next limit by the old rule.
