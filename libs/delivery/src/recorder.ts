@@ -36,16 +36,21 @@ export class Recorder {
     return this.write(somethingWaits ? this.prompt : this.lingering, JSON.stringify(outcome));
   }
 
-  private write(batcher: Batcher<string>, json: string): Promise<void> {
-    return batcher.add(json).catch(async (err: unknown) => {
-      await sleep(RETRY_MS);
-      if (!isDataError(err)) return this.write(batcher, json);
-      this.logger.error(
-        { err },
-        "an attempt could not be stored as it was, and is stored without the receiver's answer",
-      );
-      return this.write(batcher, withoutAnswer(json));
-    });
+  private async write(batcher: Batcher<string>, json: string): Promise<void> {
+    for (;;) {
+      try {
+        return await batcher.add(json);
+      } catch (err) {
+        if (isDataError(err)) {
+          this.logger.error(
+            { err },
+            "an attempt could not be stored as it was, and is stored without the receiver's answer",
+          );
+          json = withoutAnswer(json);
+        }
+        await sleep(RETRY_MS);
+      }
+    }
   }
 
   private batcher(lingerMs: number): Batcher<string> {
