@@ -2,9 +2,9 @@ import { Caller, Tenants } from '@hookwright/access';
 import { invalid } from '@hookwright/common';
 import { BatchReceiptView, MOST_BATCH_BYTES, Publisher, readBatch, readEvent, ReceiptView } from '@hookwright/events';
 import { Erasure, EventLog, EventPage } from '@hookwright/history';
-import { Controller, Delete, Get, HttpCode, Param, Post, Query, Req, StreamableFile } from '@nestjs/common';
-import { ApiBody, ApiHeader, ApiOkResponse, ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import { Controller, Delete, Get, HttpCode, Param, Post, Query, Req, Res, StreamableFile } from '@nestjs/common';
+import { ApiAcceptedResponse, ApiBody, ApiHeader, ApiOkResponse, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { ADMINS, API, By, PUBLISHERS, READERS, Route } from '../http/route.js';
 import { rawBody, rawJson } from '../http/raw-json.js';
 import { TenantQueryDto } from '../input/query.dto.js';
@@ -32,14 +32,17 @@ export class EventsController {
     private readonly tenants: Tenants,
   ) {}
 
+  // The publish routes send their own answers. Nest would note each request in a WeakMap, which keeps it and its body
+  // alive until a full garbage collection.
   @Post()
   @HttpCode(202)
   @Route('Publish an event', PUBLISHERS, { publishes: true })
   @ApiBody({ type: PublishEventDto })
   @ApiHeader(IDEMPOTENCY_KEY)
-  async publishEvent(@Req() request: FastifyRequest): Promise<ReceiptView> {
+  @ApiAcceptedResponse({ type: ReceiptView })
+  async publishEvent(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
     const event = readEvent(rawBody(request), request.caller!, idempotencyKeyOf(request));
-    return (await this.publisher.publish([event]))[0]!;
+    reply.send((await this.publisher.publish([event]))[0]);
   }
 
   @Post('batch')
@@ -47,10 +50,10 @@ export class EventsController {
   @Route('Publish up to 1,000 events, all or none', PUBLISHERS, { bodyLimit: MOST_BATCH_BYTES, publishes: true })
   @ApiBody({ type: PublishBatchDto })
   @ApiHeader(IDEMPOTENCY_KEY)
-  async publishBatch(@Req() request: FastifyRequest): Promise<BatchReceiptView> {
-    return {
-      results: await this.publisher.publish(readBatch(rawBody(request), request.caller!, idempotencyKeyOf(request))),
-    };
+  @ApiAcceptedResponse({ type: BatchReceiptView })
+  async publishBatch(@Req() request: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const events = readBatch(rawBody(request), request.caller!, idempotencyKeyOf(request));
+    reply.send({ results: await this.publisher.publish(events) } satisfies BatchReceiptView);
   }
 
   @Get()
