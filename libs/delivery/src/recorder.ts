@@ -11,11 +11,12 @@ import { RECORD_OUTCOMES } from './sql/record-outcomes.js';
 const LINGER_MS = 25;
 const RETRY_MS = SECOND / 4;
 
-function withoutAnswer(json: string): string {
-  const outcome = JSON.parse(json) as Outcome;
-  const error_message = outcome.error_code;
-  return JSON.stringify({ ...outcome, response_headers: undefined, response_body: undefined, error_message });
-}
+const withoutAnswer = (outcome: Outcome): Outcome => ({
+  ...outcome,
+  response_headers: undefined,
+  response_body: undefined,
+  error_message: outcome.error_code,
+});
 
 /** Writes tries and their consequences to the ledger. */
 @Injectable()
@@ -30,36 +31,32 @@ export class Recorder {
   ) {}
 
   /** Keeps at it through an outage: giving up would send the delivery again. Recording twice changes nothing. */
-  record(outcome: Outcome, somethingWaits: boolean): Promise<void> {
+  async record(outcome: Outcome, somethingWaits: boolean): Promise<void> {
     countOutcome(outcome);
-    // While it waits, one string is less work for the garbage collector than the twenty that it is made of.
-    return this.write(somethingWaits ? this.prompt : this.lingering, JSON.stringify(outcome));
-  }
-
-  private async write(batcher: Batcher<string>, json: string): Promise<void> {
+    const batcher = somethingWaits ? this.prompt : this.lingering;
     for (;;) {
       try {
-        return await batcher.add(json);
+        return await batcher.add(outcome);
       } catch (err) {
         if (isDataError(err)) {
           this.logger.error(
             { err },
             "an attempt could not be stored as it was, and is stored without the receiver's answer",
           );
-          json = withoutAnswer(json);
+          outcome = withoutAnswer(outcome);
         }
         await sleep(RETRY_MS);
       }
     }
   }
 
-  private batcher(lingerMs: number): Batcher<string> {
+  private batcher(lingerMs: number): Batcher<Outcome> {
     return new Batcher({
       capacity: 1000,
       lingerMs,
       isItemFault: isDataError,
       run: async (outcomes) =>
-        void (await this.database.run(RECORD_OUTCOMES, [`[${outcomes.join()}]`, this.membership.id])),
+        void (await this.database.run(RECORD_OUTCOMES, [JSON.stringify(outcomes), this.membership.id])),
     });
   }
 }

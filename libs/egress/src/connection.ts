@@ -47,7 +47,8 @@ export class Connection implements Progress {
   }
 
   post(path: string, headers: string[], body: Buffer, handler: ResponseHandler): void {
-    const request = { method: 'POST', path, headers, body };
+    // Nothing ever queues behind it, so undici need not look for a next request when the headers come.
+    const request = { method: 'POST', path, headers, body, blocking: false };
     this.handler = handler;
     this.unwritten = this.isOpen ? request : null;
     this.client.dispatch(request, handler);

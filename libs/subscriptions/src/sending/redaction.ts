@@ -17,6 +17,8 @@ function spellings(secret: string): string[] {
 
 /** Takes a subscription's secrets out of what its receiver answered, before that is stored. */
 export class Redactor {
+  /** How far past a cut to read, so that a secret which straddles the cut is still recognised. */
+  readonly reach: number;
   private readonly needles: string[];
 
   constructor(secrets: string[]) {
@@ -24,11 +26,7 @@ export class Redactor {
     const parts = secrets.flatMap((secret) => [secret, secret.replace(/^(\S+ +|whsec_)/, '')]);
     const needles = new Set(parts.filter(({ length }) => length >= SHORTEST).flatMap(spellings));
     this.needles = [...needles].sort((a, b) => b.length - a.length);
-  }
-
-  /** How far past a cut to read, so that a secret which straddles the cut is still recognised. */
-  get reach(): number {
-    return Buffer.byteLength(this.needles[0] ?? '');
+    this.reach = Buffer.byteLength(this.needles[0] ?? '');
   }
 
   /** The first `length` characters, masked. A secret that starts within them is masked whole. */
@@ -38,11 +36,8 @@ export class Redactor {
       const start = text.lastIndexOf(needle, length - 1);
       if (start >= 0) end = Math.max(end, start + needle.length);
     }
-    return this.needles
-      .reduce(
-        (masked, needle) => (masked.includes(needle) ? masked.replaceAll(needle, MASK) : masked),
-        text.slice(0, end),
-      )
-      .slice(0, length);
+    let masked = text.slice(0, end);
+    for (const needle of this.needles) if (masked.includes(needle)) masked = masked.replaceAll(needle, MASK);
+    return masked.slice(0, length);
   }
 }
