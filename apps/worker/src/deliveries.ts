@@ -24,7 +24,7 @@ export class Deliveries implements OnApplicationBootstrap, OnModuleDestroy, Befo
     logger: Logger,
   ) {
     this.challenges = new Loop('verifications', SECOND / 2, () => verifications.startDue(), logger);
-    announcer.handToWorker = (published) => dispatcher.accept(published);
+    announcer.localWorker = dispatcher;
     wakeUps.listen({
       wakeOwned: (lane) => dispatcher.wakeOwned(lane),
       onJob: ({ lanes = [], verifications }) => {

@@ -1,5 +1,5 @@
 import { Logger, Loop, SECOND, type SubscriptionKey } from '@hookwright/common';
-import type { Published } from '@hookwright/events';
+import type { LocalWorker, Published } from '@hookwright/events';
 import { WakeUps } from '@hookwright/queue';
 import { Injectable } from '@nestjs/common';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -29,7 +29,7 @@ const DRAIN_MS = 35 * SECOND;
 
 /** Owns lanes: claims those that have work, keeps them going, and gives them up when idle or surplus. */
 @Injectable()
-export class Dispatcher {
+export class Dispatcher implements LocalWorker {
   private readonly lanes = new Map<SubscriptionKey, Lane>();
   /** Lanes whose claim or release is under way. */
   private readonly inTransit = new Set<SubscriptionKey>();
@@ -81,9 +81,13 @@ export class Dispatcher {
     await this.membership.leave().catch((err: unknown) => this.logger.warn({ err }, 'the lease is left to expire'));
   }
 
-  /** Gives whether a lane of this worker took it. */
   accept(published: Published): boolean {
+    this.services.turns.noteNewDelivery();
     return this.lanes.get(published.subscription_key)?.accept(published) ?? false;
+  }
+
+  holdPublish(deliveries: number): Promise<void> | undefined {
+    return this.services.turns.holdPublish(deliveries);
   }
 
   wakeOwned(key: SubscriptionKey): boolean {

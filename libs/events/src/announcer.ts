@@ -12,11 +12,18 @@ export interface Published extends DeliveryKey, Shape {
   confirmedAt: number;
 }
 
+/** A worker that shares the process. */
+export interface LocalWorker {
+  /** Gives whether one of its lanes took the delivery. */
+  accept(published: Published): boolean;
+  /** What a publish with this many deliveries is to wait for before its commit, while sending lags behind. */
+  holdPublish(deliveries: number): Promise<void> | undefined;
+}
+
 /** Tells workers of committed deliveries: hand to hand within this process, or else through the queue. */
 @Injectable()
 export class Announcer {
-  /** Set where a worker shares the process. It says whether it took the delivery. */
-  handToWorker?: (published: Published) => boolean;
+  localWorker?: LocalWorker;
 
   constructor(
     private readonly messages: Messages,
@@ -26,7 +33,7 @@ export class Announcer {
   announce({ event, deliveries, callback_suffix }: Plan, event_key: EventKey, confirmedAt: number): void {
     const sendable = deliveries.filter(({ sendable }) => sendable);
     const readers = sendable.filter(({ version, bare }) => !version && !bare).length;
-    if (this.handToWorker && readers) this.messages.keep(event_key, event, callback_suffix, readers);
+    if (this.localWorker && readers) this.messages.keep(event_key, event, callback_suffix, readers);
     for (const {
       subscription_key,
       subscription_version,
@@ -38,7 +45,15 @@ export class Announcer {
       // Only the ledger knows whose turn it is in an ordered lane.
       const isTaken =
         ordering_key === undefined &&
-        this.handToWorker?.({ event_key, subscription_key, subscription_version, size, version, bare, confirmedAt });
+        this.localWorker?.accept({
+          event_key,
+          subscription_key,
+          subscription_version,
+          size,
+          version,
+          bare,
+          confirmedAt,
+        });
       if (!isTaken) this.wakeUps.lane(subscription_key);
     }
   }

@@ -1,4 +1,4 @@
-export { Announcer, type Published } from './announcer.js';
+export { Announcer, type LocalWorker, type Published } from './announcer.js';
 export { generateEventId } from './event-ids.js';
 export { EventsModule } from './events.module.js';
 export * from './events.view.js';

@@ -76,6 +76,7 @@ export class Publisher {
       if (round === MOST_ROUNDS) throw overloaded();
       const startedAt = performance.now();
       const plans = await this.router.plan(open, round ? 'database' : 'cache');
+      await this.announcer.localWorker?.holdPublish(plans.reduce((sum, plan) => sum + plan.deliveries.length, 0));
       const keys = await this.writer.write(plans);
       keys?.forEach((key, index) => {
         const { event, deliveries } = plans[index]!;

@@ -109,7 +109,7 @@ export class Lane {
     const shelf = stock.nextShelf(!pace.failedRecently(now) || this.backgroundInFlight < Math.max(1, window - 1));
     if (!shelf || !services.membership.isCurrent) return false;
     if (now < pace.state.notBefore) return this.pumpIn(pace.state.notBefore - now);
-    if (this.inFlight && !services.turns.allows(this.pump)) return false;
+    if (!services.turns.allows(this.pump, !this.inFlight)) return false;
     const slot = {
       tenant: tenant_key,
       bytes: shelf.items[0]!.size,

@@ -1,44 +1,118 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Turns } from './turns.js';
 
+/** Starts `left` requests as fast as it is allowed to, each as a first or each as an extra. */
+function laneOn(turns: Turns, kind: 'first' | 'extra', left: number, onStart = () => {}) {
+  const lane = {
+    left,
+    pump: () => {
+      for (; lane.left && turns.allows(lane.pump, kind === 'first'); lane.left--) onStart();
+    },
+  };
+  return lane;
+}
+
+async function turnsUntil(isDone: () => boolean) {
+  let count = 0;
+  for (; !isDone(); count++) await nextTurn();
+  return count;
+}
+
 test('what does not fit into a turn goes in the next ones, and greedy lanes alternate', async () => {
   const turns = new Turns();
   const started: string[] = [];
-  const lane = (name: string, left: number) =>
-    function pump() {
-      for (; left && turns.allows(pump); left--) started.push(name);
-    };
-  lane('a', 600)();
-  lane('b', 300)();
-  expect(started).toHaveLength(256);
-  while (started.length < 900) await nextTurn();
+  laneOn(turns, 'extra', 600, () => started.push('a')).pump();
+  laneOn(turns, 'extra', 300, () => started.push('b')).pump();
+  expect(started).toHaveLength(32);
+  await turnsUntil(() => started.length === 900);
   expect(started.indexOf('b')).toBeLessThan(started.lastIndexOf('a'));
 });
 
-test('a deferred lane does not wait behind lanes with a backlog', async () => {
+test("a lane's first request does not wait behind lanes with a backlog", async () => {
   const turns = new Turns();
-  let backlog = 2000;
-  for (let lane = 0; lane < 5; lane++) {
-    const pump = () => {
-      while (backlog && turns.allows(pump)) backlog--;
-    };
-    pump();
-  }
-  const resume = jest.fn();
-  turns.defer(resume);
+  const backlogs = Array.from({ length: 5 }, () => laneOn(turns, 'extra', 400));
+  for (const { pump } of backlogs) pump();
+  const quiet = laneOn(turns, 'first', 1);
+  turns.defer(quiet.pump);
   await nextTurn();
-  expect([resume.mock.calls.length, backlog > 0]).toEqual([1, true]);
+  expect([quiet.left, backlogs.at(-1)!.left]).toEqual([0, 400]);
 });
 
 test('deferred lanes do not take the ration of one that waits', async () => {
   const turns = new Turns();
-  const greedy = () => {
-    while (turns.allows(() => {}));
-  };
-  greedy();
-  let isServed = false;
-  turns.defer(greedy);
-  turns.allows(() => (isServed = turns.allows(() => {})));
+  laneOn(turns, 'extra', 32).pump();
+  const [deferred, waiting] = [laneOn(turns, 'extra', 100), laneOn(turns, 'extra', 1)];
+  turns.defer(deferred.pump);
+  waiting.pump();
   await nextTurn();
-  expect(isServed).toBe(true);
+  expect(waiting.left).toBe(0);
+});
+
+test('among thousands of lanes that always have more, a newcomer is served within a few turns', async () => {
+  const turns = new Turns();
+  const newcomer = laneOn(turns, 'first', 1);
+  const busy = (): void => {
+    const again = () => void (newcomer.left && turns.allows(again, true) && queueMicrotask(busy));
+    turns.defer(again);
+  };
+  for (let lane = 0; lane < 4000; lane++) busy();
+  turns.defer(newcomer.pump);
+  expect(await turnsUntil(() => !newcomer.left)).toBeLessThanOrEqual(9);
+});
+
+describe('holding publishers back', () => {
+  // The clock stands still unless a test moves it, so no hold ends because the machine is slow.
+  beforeEach(() => jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick', 'queueMicrotask'] }));
+  afterEach(() => jest.useRealTimers());
+
+  function announced(count: number, canStart = count) {
+    const turns = new Turns();
+    const lane = laneOn(turns, 'extra', canStart);
+    for (let delivery = 0; delivery < count; delivery++) turns.noteNewDelivery();
+    turns.defer(lane.pump);
+    return { turns, lane };
+  }
+
+  test('nobody is held for a few deliveries', () => {
+    expect(announced(256).turns.holdPublish(1000)).toBeUndefined();
+  });
+
+  test('a publish waits until most are started, but not all', async () => {
+    const { turns, lane } = announced(1000);
+    await turns.holdPublish(10);
+    expect(lane.left).toBeGreaterThan(200);
+    expect(lane.left).toBeLessThanOrEqual(256);
+  });
+
+  test('deliveries that wait for their receiver hold nobody past the turn', async () => {
+    const { turns } = announced(1000, 2);
+    let isReleased = false;
+    void turns.holdPublish(1000)!.then(() => (isReleased = true));
+    expect(await turnsUntil(() => isReleased)).toBe(1);
+    expect(turns.holdPublish(1000)).toBeUndefined();
+  });
+
+  test("nobody waits for the whole of somebody's import", async () => {
+    const { turns, lane } = announced(20_000);
+    await turns.holdPublish(1000);
+    expect(lane.left).toBeGreaterThan(15_000);
+    lane.left = 0;
+  });
+
+  test('a hold lasts 15 ms for each delivery at most, and never more than 250 ms', async () => {
+    const { turns, lane } = announced(4000);
+    const released: number[] = [];
+    for (const deliveries of [1000, 10, 1]) void turns.holdPublish(deliveries)!.then(() => released.push(deliveries));
+    const releasedAfter = async (ms: number) => {
+      jest.advanceTimersByTime(ms);
+      await nextTurn();
+      return [...released];
+    };
+    expect(await releasedAfter(14)).toEqual([]);
+    expect(await releasedAfter(1)).toEqual([1]);
+    expect(await releasedAfter(135)).toEqual([1, 10]);
+    expect(await releasedAfter(100)).toEqual([1, 10, 1000]);
+    expect(lane.left).toBeGreaterThan(3000);
+    lane.left = 0;
+  });
 });

@@ -1,29 +1,66 @@
-/** About as many as a process can start and finish in 25 ms. */
-const STARTS_A_TURN = 256;
+import { Arrears } from './arrears.js';
 
-/**
- * Rations the extra requests that lanes start in one turn of the event loop. With a backlog in every lane, they would
- * otherwise open thousands of sockets that only wait for this process, and make each turn long for everybody.
- */
-export class Turns {
-  private started = 0;
-  private isScheduled = false;
-  private readonly waiting = new Set<() => void>();
-  private readonly deferred = new Set<() => void>();
+/** So few that a request's memory is still young, and in the processor's cache, when its answer comes. */
+const SMALLEST_RATION = 32;
+/** A ration grows with its queue, so that a lane is served within about this many turns. */
+const TURNS_A_ROUND = 8;
+/** It also grows with the arrears, for the publishers that a hold does not slow enough. */
+const TURNS_TO_CATCH_UP = 32;
 
-  /** If it does not, `resume` is called in a later turn. */
-  allows(resume: () => void): boolean {
-    const isAllowed = this.started < STARTS_A_TURN;
-    if (isAllowed) this.started++;
-    else this.waiting.add(resume);
-    this.schedule();
-    return isAllowed;
+class Ration {
+  left = SMALLEST_RATION;
+  readonly waiting = new Set<() => void>();
+
+  refill(arrears: number): void {
+    this.left = Math.ceil(Math.max(SMALLEST_RATION, this.waiting.size / TURNS_A_ROUND, arrears / TURNS_TO_CATCH_UP));
   }
 
-  /** Calls it once in the next turn, however many lanes wait for a ration. */
-  defer(resume: () => void): void {
-    this.deferred.add(resume);
+  serve(): void {
+    for (const resume of this.waiting) {
+      if (!this.left) break;
+      this.waiting.delete(resume);
+      resume();
+    }
+  }
+}
+
+/**
+ * Rations the requests that lanes start in one turn of the event loop. With work in every lane, they would otherwise
+ * open thousands of sockets that only wait for this process, and make each turn long for everybody.
+ */
+export class Turns {
+  /** Apart, so that a lane with nothing in flight never waits behind the many requests of one with a backlog. */
+  private readonly firsts = new Ration();
+  private readonly extras = new Ration();
+  private readonly arrears = new Arrears();
+  private isScheduled = false;
+
+  /** If it does not, `resume` is called in a later turn. */
+  allows(resume: () => void, isFirst: boolean): boolean {
+    const ration = isFirst ? this.firsts : this.extras;
     this.schedule();
+    if (!ration.left) {
+      ration.waiting.add(resume);
+      return false;
+    }
+    ration.left--;
+    this.arrears.pay();
+    return true;
+  }
+
+  /** Calls it once in a later turn. */
+  defer(resume: () => void): void {
+    this.firsts.waiting.add(resume);
+    this.schedule();
+  }
+
+  noteNewDelivery(): void {
+    this.arrears.add();
+    this.schedule();
+  }
+
+  holdPublish(deliveries: number): Promise<void> | undefined {
+    return this.arrears.hold(deliveries);
   }
 
   private schedule(): void {
@@ -32,15 +69,13 @@ export class Turns {
   }
 
   private next(): void {
-    this.started = 0;
+    const { firsts, extras, arrears } = this;
     this.isScheduled = false;
-    for (const resume of this.waiting) {
-      if (this.started >= STARTS_A_TURN) break;
-      this.waiting.delete(resume);
-      resume();
-    }
-    // Last, or new events would use up every ration and starve the lanes that are behind.
-    for (const resume of this.deferred) resume();
-    this.deferred.clear();
+    firsts.refill(arrears.count);
+    extras.refill(arrears.count);
+    // In this order, or lanes with new events would use up the extras too, and starve those that are behind.
+    extras.serve();
+    firsts.serve();
+    arrears.review(firsts.waiting.size + extras.waiting.size > 0);
   }
 }
