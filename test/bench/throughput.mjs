@@ -45,6 +45,8 @@ export const THROUGHPUT = {
   megabyte: () => ({ tenants: 20, items: 9000, connections: 8, mostBacklog: 50 }),
   hot: () => ({ tenants: 1 }),
   batch: () => ({ ...WORKLOADS.single, batch: 100, connections: 8, against: 'single' }),
+  broad: () => ({ tenants: 20, fanout: 100, connections: 16 }),
+  imports: () => ({ ...WORKLOADS.wide, batch: 1000, connections: 4, mostBacklog: 40_000, against: 'single' }),
   ordered: () => ({
     ...WORKLOADS.single,
     subscription: { ordered: true },

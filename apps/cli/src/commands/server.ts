@@ -4,8 +4,8 @@ import { print, printJson, type OutputOptions } from './terminal/output.js';
 
 /**
  * Nothing about a delivery lives long, but V8 guesses that what waits for a batch does, and lets the heap grow fourfold
- * between collections. Without these, fan-out is a tenth slower and the process 100 MB larger. Now and then a
- * collection keeps 40 MB of garbage, and a growth of 100% on top of that passes 300 MB.
+ * between collections. Without these, fan-out costs 4% more and batches make the process 130 MB larger. A growth of
+ * 30% would save 25 MB more, but make 1 MiB events a fifth slower.
  */
 const HEAP_FLAGS = ['--no-allocation-site-pretenuring', '--heap-growing-percent=70'];
 
