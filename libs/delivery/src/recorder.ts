@@ -8,7 +8,7 @@ import type { Outcome } from './outcome.js';
 import { RECORD_OUTCOMES } from './sql/record-outcomes.js';
 
 /** Nobody waits for a record, and fewer, larger statements leave the database more time. */
-const LINGER_MS = 25;
+const LINGER_MS = 15;
 const RETRY_MS = SECOND / 4;
 
 const withoutAnswer = (outcome: Outcome): Outcome => ({

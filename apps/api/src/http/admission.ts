@@ -5,7 +5,7 @@ import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const KIB = 1024;
-/** A body is held several times over while it is parsed and stored; this keeps the process near 300 MB. */
+/** A body is held several times over while it is parsed and stored; this keeps the process near 350 MB. */
 const BUDGET_BYTES = 32 * KIB * KIB;
 /** What a request costs beside its body. */
 const REQUEST_BYTES = 4 * KIB;

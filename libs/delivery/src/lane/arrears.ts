@@ -1,5 +1,5 @@
 /** Enough to go on sending while the next commit is made. */
-const TOLERATED = 256;
+const TOLERATED = 128;
 /** More than this is a backlog. It is left to the ledger, and publishers are not made to wait for it. */
 const MOST_COUNTED = 4096;
 /** A publish waits in proportion to the work it brings, so a lone event hardly notices somebody's import. */
@@ -10,7 +10,7 @@ const HOLD_MS = { perDelivery: 15, longest: 250 };
  * Accepting is cheaper than sending, so it would run ahead, and each delivery would go stale and be fetched again.
  */
 export class Arrears {
-  count = 0;
+  private count = 0;
   private holds: { until: number; release: () => void }[] = [];
 
   add(): void {

@@ -1,6 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Turns } from './turns.js';
 
+// The clock stands still unless a test moves it, so the machine's speed changes no ration and ends no hold.
+beforeEach(() => jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick', 'queueMicrotask'] }));
+afterEach(() => jest.useRealTimers());
+
 /** Starts `left` requests as fast as it is allowed to, each as a first or each as an extra. */
 function laneOn(turns: Turns, kind: 'first' | 'extra', left: number, onStart = () => {}) {
   const lane = {
@@ -23,7 +27,7 @@ test('what does not fit into a turn goes in the next ones, and greedy lanes alte
   const started: string[] = [];
   laneOn(turns, 'extra', 600, () => started.push('a')).pump();
   laneOn(turns, 'extra', 300, () => started.push('b')).pump();
-  expect(started).toHaveLength(32);
+  expect(started).toHaveLength(8);
   await turnsUntil(() => started.length === 900);
   expect(started.indexOf('b')).toBeLessThan(started.lastIndexOf('a'));
 });
@@ -36,11 +40,12 @@ test("a lane's first request does not wait behind lanes with a backlog", async (
   turns.defer(quiet.pump);
   await nextTurn();
   expect([quiet.left, backlogs.at(-1)!.left]).toEqual([0, 400]);
+  for (const lane of backlogs) lane.left = 0;
 });
 
 test('deferred lanes do not take the ration of one that waits', async () => {
   const turns = new Turns();
-  laneOn(turns, 'extra', 32).pump();
+  laneOn(turns, 'extra', 8).pump();
   const [deferred, waiting] = [laneOn(turns, 'extra', 100), laneOn(turns, 'extra', 1)];
   turns.defer(deferred.pump);
   waiting.pump();
@@ -57,14 +62,24 @@ test('among thousands of lanes that always have more, a newcomer is served withi
   };
   for (let lane = 0; lane < 4000; lane++) busy();
   turns.defer(newcomer.pump);
-  expect(await turnsUntil(() => !newcomer.left)).toBeLessThanOrEqual(9);
+  expect(await turnsUntil(() => !newcomer.left)).toBeLessThanOrEqual(25);
+});
+
+test.each([
+  [1, 8],
+  [20, 40],
+  [5000, 128],
+])('after a turn of %i ms, the ration is %i', async (ms, ration) => {
+  const turns = new Turns();
+  const lane = laneOn(turns, 'extra', 1000);
+  turns.defer(lane.pump);
+  jest.advanceTimersByTime(ms);
+  await nextTurn();
+  expect(1000 - lane.left).toBe(ration);
+  lane.left = 0;
 });
 
 describe('holding publishers back', () => {
-  // The clock stands still unless a test moves it, so no hold ends because the machine is slow.
-  beforeEach(() => jest.useFakeTimers({ doNotFake: ['setImmediate', 'nextTick', 'queueMicrotask'] }));
-  afterEach(() => jest.useRealTimers());
-
   function announced(count: number, canStart = count) {
     const turns = new Turns();
     const lane = laneOn(turns, 'extra', canStart);
@@ -74,14 +89,14 @@ describe('holding publishers back', () => {
   }
 
   test('nobody is held for a few deliveries', () => {
-    expect(announced(256).turns.holdPublish(1000)).toBeUndefined();
+    expect(announced(128).turns.holdPublish(1000)).toBeUndefined();
   });
 
   test('a publish waits until most are started, but not all', async () => {
     const { turns, lane } = announced(1000);
     await turns.holdPublish(10);
-    expect(lane.left).toBeGreaterThan(200);
-    expect(lane.left).toBeLessThanOrEqual(256);
+    expect(lane.left).toBeGreaterThan(100);
+    expect(lane.left).toBeLessThanOrEqual(128);
   });
 
   test('deliveries that wait for their receiver hold nobody past the turn', async () => {

@@ -1,18 +1,19 @@
 import { Arrears } from './arrears.js';
 
 /** So few that a request's memory is still young, and in the processor's cache, when its answer comes. */
-const SMALLEST_RATION = 32;
-/** A ration grows with its queue, so that a lane is served within about this many turns. */
-const TURNS_A_ROUND = 8;
-/** It also grows with the arrears, for the publishers that a hold does not slow enough. */
-const TURNS_TO_CATCH_UP = 32;
+const SMALLEST_RATION = 8;
+/** After a long turn a ration is larger, so that a busy API cannot crowd out the sending. */
+const AFTER_A_LONG_TURN = { startsPerMs: 2, most: 128 };
+/** A ration also grows with its queue, so that a lane is served within about this many turns. */
+const TURNS_A_ROUND = 24;
 
 class Ration {
   left = SMALLEST_RATION;
   readonly waiting = new Set<() => void>();
 
-  refill(arrears: number): void {
-    this.left = Math.ceil(Math.max(SMALLEST_RATION, this.waiting.size / TURNS_A_ROUND, arrears / TURNS_TO_CATCH_UP));
+  refill(lastTurnMs: number): void {
+    const earned = Math.min(lastTurnMs * AFTER_A_LONG_TURN.startsPerMs, AFTER_A_LONG_TURN.most);
+    this.left = Math.ceil(Math.max(SMALLEST_RATION, earned, this.waiting.size / TURNS_A_ROUND));
   }
 
   serve(): void {
@@ -34,6 +35,7 @@ export class Turns {
   private readonly extras = new Ration();
   private readonly arrears = new Arrears();
   private isScheduled = false;
+  private refilledAt = performance.now();
 
   /** If it does not, `resume` is called in a later turn. */
   allows(resume: () => void, isFirst: boolean): boolean {
@@ -71,8 +73,10 @@ export class Turns {
   private next(): void {
     const { firsts, extras, arrears } = this;
     this.isScheduled = false;
-    firsts.refill(arrears.count);
-    extras.refill(arrears.count);
+    const now = performance.now();
+    firsts.refill(now - this.refilledAt);
+    extras.refill(now - this.refilledAt);
+    this.refilledAt = now;
     // In this order, or lanes with new events would use up the extras too, and starve those that are behind.
     extras.serve();
     firsts.serve();
